@@ -1,0 +1,96 @@
+// Internal. Files that can meet in one process, and the packages that they belong to.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "linkclash/base/error.hpp"
+#include "linkclash/base/platform.hpp"
+#include "linkclash/source/tree.hpp"
+
+namespace linkclash::environment {
+
+enum class Manager : std::uint8_t { pip, conda, dpkg, apk, checkout };
+
+struct PackageFile {
+  std::string path;
+  std::string hash;  ///< As the package records it; may be empty.
+};
+
+struct Requirement {
+  std::string name;       ///< Normalised.
+  bool optional = false;  ///< Only for an extra.
+};
+
+struct Package {
+  std::string name;  ///< The distribution name, as its metadata spells it.
+  std::string version;
+  Manager manager = Manager::pip;
+  std::vector<PackageFile> files;
+  std::vector<Requirement> requirements;
+  std::vector<std::string> tags;  ///< Expanded wheel tags, as in cp312-cp312-manylinux_2_28_x86_64.
+  std::string archive;            ///< The wheel or conda package that was named as a target; empty when installed.
+
+  [[nodiscard]] bool is_system() const { return manager == Manager::dpkg || manager == Manager::apk; }
+};
+
+/// A line of a .pth file that Python runs at start-up.
+struct StartupLine {
+  std::string file;
+  int line = 0;
+  std::string code;
+};
+
+struct Interpreter {
+  std::string executable;  ///< The real path; empty when the target holds none, as with wheels.
+  int major = 3;
+  int minor = 0;
+  std::string prefix;
+  std::string base_prefix;
+  std::string stdlib;                    ///< Empty when the target holds none.
+  std::vector<std::string> module_path;  ///< sys.path: --python-path, the standard library, site folders, .pth entries.
+  std::vector<std::string> site_folders;        ///< Those of `module_path` that hold installed packages.
+  std::vector<std::string> extension_suffixes;  ///< In the order that Python tries them.
+  std::vector<StartupLine> startup_lines;
+  std::map<std::string, std::string> editable_modules;  ///< From import hooks: a module, and its folder or file.
+};
+
+enum class Kind : std::uint8_t {
+  python,    ///< An environment, site-packages, or wheels.
+  programs,  ///< A build tree, a folder of binaries, or an image's own programs.
+  files,     ///< Binaries named one by one.
+};
+
+struct Environment {
+  std::string name;  ///< For reports.
+  Kind kind = Kind::python;
+  std::string root;  ///< The folder that was named, or the prefix.
+  std::shared_ptr<const source::Tree> tree;
+  /// What the metadata says. The loader fills in the unknown parts from the binaries.
+  Platform platform;
+  /// Whether `tree` holds the system that this runs on, as an image does, and this host for what is installed on it.
+  /// The loader still ignores this host's libraries when the binaries prove to be for another platform.
+  bool has_system = false;
+  bool on_host = false;  ///< Its paths are this machine's own.
+  std::optional<Interpreter> python;
+  std::map<std::string, std::string> variables;  ///< Set when the process starts.
+  std::vector<Package> packages;                 ///< Sorted by name.
+  /// Real paths of the target's ELF and Mach-O files, and of files that are named like libraries but empty or cut
+  /// short. Sorted. System libraries are not listed: the loader finds those that are needed.
+  std::vector<std::string> binaries;
+  std::vector<Problem> problems;
+  std::unordered_map<std::string, std::size_t> owners;  ///< A real path, and its index in `packages`.
+
+  /// The package that a real path belongs to, or null.
+  [[nodiscard]] const Package* owner(std::string_view path) const;
+  /// The path as a person would say it: from its site folder or from the root.
+  [[nodiscard]] std::string short_path(std::string_view path) const;
+};
+
+}  // namespace linkclash::environment
