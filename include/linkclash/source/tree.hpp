@@ -61,7 +61,10 @@ class Tree {
   [[nodiscard]] bool is_directory(std::string_view path) const { return status(path).kind == FileKind::directory; }
 };
 
-/// This machine's own file system.
+/// This machine's own file system. Each tree remembers the folders that it resolved, so keep one for one audit.
 std::shared_ptr<const Tree> host_tree();
+
+/// Host files that were cut short while mapped, sorted. Their lost part read as zeros, so the audit is incomplete.
+std::vector<std::string> truncated_files();
 
 }  // namespace linkclash::source
