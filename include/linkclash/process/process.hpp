@@ -1,0 +1,86 @@
+// Internal. One simulated process: Python's operations, run against a loader model.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "linkclash/loader/link_map.hpp"
+#include "linkclash/process/entry.hpp"
+#include "linkclash/python/module.hpp"
+#include "linkclash/ruleset/hint.hpp"
+
+namespace linkclash::process {
+
+/// One dlopen call, or the start of the program.
+struct Opening {
+  const Entry* entry = nullptr;                ///< Null during the interpreter's start-up.
+  std::vector<const python::Module*> imports;  ///< The modules being imported, outermost first.
+  python::SourceLine outermost;                ///< The line of the first of those that led here.
+  python::SourceLine where;
+  python::SourceLine flags_set_at;  ///< The line that chose `flags`, if one did.
+  std::string request;
+  OpenFlags flags;
+  bool guarded = false;  ///< The code catches a failure.
+  bool on_use = false;   ///< Happens when a function is called, not at import.
+  const ruleset::LibraryHint* hint = nullptr;
+  const loader::File* opener = nullptr;  ///< The library that `hint` is about.
+  loader::Index first_new = 0;           ///< Objects from this index on came with it, or after.
+  loader::OpenResult result;
+};
+
+struct Variable {
+  std::string value;
+  python::SourceLine where;  ///< Empty when the process began with it.
+};
+
+/// Cheap to copy, so that orders share their common start.
+class Process {
+ public:
+  /// Starts `program`; see LinkMap::start.
+  Process(const loader::Catalog& catalog, std::span<const ruleset::LibraryHint> hints, const loader::File* program,
+          const Entry* entry = nullptr);
+
+  /// Imports a module, or opens a library.
+  void enter(const Entry& entry);
+  /// Runs a module's operations with no entry to blame, as for the interpreter's start-up.
+  void run(const python::Module& module);
+  /// Calls each loaded library once, so that those with a hint open what they open then.
+  void use_libraries();
+
+  [[nodiscard]] const loader::LinkMap& map() const { return map_; }
+  [[nodiscard]] const loader::File& file(loader::Index index) const { return *map_[index].file; }
+  [[nodiscard]] const std::vector<const Entry*>& entries() const { return entries_; }
+  /// In order, failed ones too.
+  [[nodiscard]] const std::vector<std::shared_ptr<const Opening>>& openings() const { return openings_; }
+  /// The call that loaded an object.
+  [[nodiscard]] const Opening& opening_of(loader::Index index) const;
+  /// The call that made an object global, or null.
+  [[nodiscard]] const Opening* promotion_of(loader::Index index) const;
+  [[nodiscard]] const Variable* variable(const std::string& name) const;
+  [[nodiscard]] bool has_imported(const python::Module& module) const;
+  /// Loads that were reached, but whose file analysis could not tell.
+  [[nodiscard]] const std::vector<const python::Operation*>& unresolved() const { return unresolved_; }
+
+ private:
+  friend class Runner;
+
+  const loader::Catalog* catalog_;
+  std::span<const ruleset::LibraryHint> hints_;
+  loader::LinkMap map_;
+  std::vector<const Entry*> entries_;
+  std::vector<std::shared_ptr<const Opening>> openings_;
+  std::vector<bool> imported_;
+  std::vector<const python::Module*> failed_;
+  std::vector<const python::Operation*> unresolved_;
+  std::map<std::string, Variable> variables_;
+  OpenFlags flags_;
+  python::SourceLine flags_set_at_;
+  loader::Index used_ = 0;
+};
+
+}  // namespace linkclash::process
