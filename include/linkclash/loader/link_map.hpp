@@ -40,6 +40,11 @@ struct Resolution {
   std::vector<std::string> sought;  ///< For a miss: the places tried, in order.
 };
 
+/// One word for JSON: "rpath", "already-loaded".
+std::string_view to_string(FoundBy how);
+/// For people: "RPATH of numpy/_core.so", "ld.so.cache", "not found".
+std::string how_found(const Resolution& need);
+
 struct Loaded {
   const File* file = nullptr;
   std::string path;               ///< As it was found, which gives its $ORIGIN.
