@@ -92,12 +92,15 @@ struct Symbol {
   bool defined : 1 = false;
   bool absolute : 1 = false;  ///< SHN_ABS
   bool is_protected : 1 = false;
+  bool is_hidden : 1 = false;       ///< Of a relocatable object: the static linker sees it, but will not export it.
   bool hidden_version : 1 = false;  ///< name@VERSION, not name@@VERSION
   bool writable : 1 = false;        ///< Stored in .data or .bss, outside RELRO.
   bool reexported : 1 = false;      ///< Mach-O: defined by library `ordinal`, under Object::reexport_name.
   bool coalesced : 1 = false;       ///< Mach-O: this file's uses go through weak lookup.
   friend bool operator==(const Symbol&, const Symbol&) = default;
 };
+
+class Image;
 
 /// Every method is thread-safe. Only read_object throws: it checks all that the loader needs, and a damaged table
 /// that the loader would not read is empty.
@@ -108,11 +111,11 @@ class Object {
   [[nodiscard]] virtual const Header& header() const = 0;
   /// The file, or this slice of a fat file.
   [[nodiscard]] virtual std::string_view content() const = 0;
-  /// Exports and imports; for a relocatable object, its global symbols. Read on first use.
+  /// Exports and imports; for a relocatable object, its global symbols, with common ones as weak. Read on first use.
   [[nodiscard]] virtual std::span<const Symbol> symbols() const = 0;
   /// Why `symbols` is empty although the file has some; empty when they were read.
   [[nodiscard]] virtual std::string_view symbol_problem() const = 0;
-  /// The definitions of a name, one for each version.
+  /// The definitions of a name, one for each version. An ELF file denies a name without reading its symbols.
   [[nodiscard]] virtual std::vector<const Symbol*> definitions(Name name) const = 0;
   /// The name that a re-exported symbol has in the library that defines it.
   [[nodiscard]] virtual Name reexport_name(const Symbol& symbol) const = 0;
@@ -126,9 +129,12 @@ class Object {
   [[nodiscard]] virtual std::vector<std::string> compilers() const = 0;
   /// The classes of __objc_classlist.
   [[nodiscard]] virtual std::vector<std::string> objc_classes() const = 0;
+  /// Whether the name is among the undefined symbols.
+  [[nodiscard]] virtual bool imports(Name name) const = 0;
+  /// The file as it lies in memory. Only this stage can look inside.
+  [[nodiscard]] virtual const Image& image() const = 0;
 
   [[nodiscard]] bool defines(Name name) const { return !definitions(name).empty(); }
-  [[nodiscard]] bool imports(Name name) const;
   /// The name as the file spells it.
   [[nodiscard]] std::string raw_name(Name name) const;
 };
