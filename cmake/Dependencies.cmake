@@ -4,11 +4,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_package(BZip2 REQUIRED)
-
-# Header-only installs of Boost have no CMake package of their own.
-find_path(Boost_INCLUDE_DIR boost/graph/adjacency_list.hpp REQUIRED)
-add_library(Boost::headers INTERFACE IMPORTED)
-target_include_directories(Boost::headers INTERFACE ${Boost_INCLUDE_DIR})
+find_package(Boost 1.74 CONFIG REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(capstone REQUIRED IMPORTED_TARGET capstone>=5)

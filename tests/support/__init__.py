@@ -15,10 +15,11 @@ from support import elf, macho
 from support.distributions import Venv, install, wheel
 from support.files import ROOT, write, write_files
 from support.program import Finding, Report, linkclash, program, scan
-from support.tools import Result, call, needs, run
+from support.tools import TOOLCHAIN, Result, call, needs, run
 
 __all__ = [
     "ROOT",
+    "TOOLCHAIN",
     "Finding",
     "Report",
     "Result",

@@ -50,17 +50,17 @@ def _link(path: Path, source: str, mode: Sequence[str], options: Options) -> Pat
     minimum = options.get("minimum", "11.0")
     with tempfile.TemporaryDirectory() as scratch:
         write(Path(scratch, "usr/lib/libSystem.tbd"), LIBSYSTEM)
-        call(
-            needs("ld64.lld-16", "ld64.lld"),
+        arguments: list[Argument] = [
             *("-arch", options.get("arch", "arm64"), "-platform_version", "macos", minimum, minimum),
-            *("-syslibroot", scratch, "-undefined", "dynamic_lookup", *mode, "-o", path),
+            *("-syslibroot", scratch, "-undefined", "dynamic_lookup", *mode, "-o", str(path)),
             object_file(Path(scratch, "code.o"), source, **options),
             *options.get("needs", ()),
             "-lSystem",
             *(word for rpath in options.get("rpaths", ()) for word in ("-rpath", rpath)),
             "-fixup_chains" if options.get("chained") else "-no_fixup_chains",
             *options.get("link_flags", ()),
-        )
+        ]
+        call(needs("ld64.lld-16", "ld64.lld"), *arguments)
     return path
 
 

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,9 @@ import pytest
 
 type Argument = str | os.PathLike[str]
 type Variables = Mapping[str, Argument]
+
+# The environment that runs the tests. Its lib/ has a real libgomp.so.1 and LLVM's libomp.so.
+TOOLCHAIN = Path(sys.base_prefix)
 
 # The developer's shell must not change what a fixture loads or what a report looks like.
 HIDDEN_VARIABLES = (
@@ -41,7 +45,7 @@ class Result:
 def needs(*names: str) -> str:
     """The path of the first of these programs that is installed. Without any, the test is skipped."""
     for name in names:
-        if found := shutil.which(name):
+        if found := shutil.which(name) or shutil.which(name, path=TOOLCHAIN / "bin"):
             return found
     pytest.skip(f"needs {' or '.join(names)}, which is not installed", allow_module_level=True)
 

@@ -1,0 +1,39 @@
+# The toolchain and libraries that ./dev installs into .toolchain. On other hosts than Linux x86-64, ./dev puts that
+# host's compiler in place of the linux-64 packages.
+name: linkclash
+channels:
+  - conda-forge
+dependencies:
+  - gxx_linux-64 14.*
+  - sysroot_linux-64 2.28.*  # The oldest glibc that the wheel runs on.
+  - cmake >=3.25,<5
+  - ninja >=1.11,<2
+  - pkg-config >=0.29,<1
+  - patchelf >=0.17,<1
+  - bzip2 >=1.0.8,<2
+  - cli11 >=2.5,<3
+  - isa-l >=2.31,<3
+  - libboost-devel >=1.85,<2
+  - libcapstone >=5,<6
+  - libdeflate >=1.22,<2
+  - liblief 0.17.*
+  - nlohmann_json >=3.11,<4
+  - pcre2 >=10.44,<11
+  - tomlplusplus >=3.3,<4
+  - xxhash >=0.8.2,<0.9
+  - zstd >=1.5.6,<2
+  # Development only: a build by pip stops reading at this line.
+  - actionlint >=1.7,<2
+  - ccache >=4.10,<5
+  - clang-22 22.*  # The built-in headers that clang-tidy needs.
+  - clang-tools 22.*
+  - gmock 1.17.*
+  - gtest 1.17.*
+  - libgomp >=14
+  - llvm-openmp 22.*
+  - mypy 1.20.*
+  - pip >=24
+  - pytest >=9,<10
+  - pytest-xdist >=3.6,<4
+  - python 3.12.*
+  - ruff 0.16.*
