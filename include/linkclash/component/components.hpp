@@ -36,11 +36,14 @@ class Components {
   explicit Components(const ruleset::RuleSet& rules);
   ~Components();
 
+  /// Sorted by the library's name.
   [[nodiscard]] std::span<const Copy> in(const binary::Object& object) const;
+  /// The file's copy of one library, or null.
+  [[nodiscard]] const Copy* copy_of(const ruleset::Library& library, const binary::Object& object) const;
   /// The runtime that the file is or embeds. One that it only calls does not count.
   [[nodiscard]] std::optional<OpenMpRuntime> openmp(const binary::Object& object) const;
   /// The known library that a symbol's name belongs to, or null.
-  [[nodiscard]] const ruleset::Library* library_of(Name symbol) const;
+  [[nodiscard]] const ruleset::Library* library_of(std::string_view symbol) const;
 
  private:
   struct State;

@@ -8,6 +8,7 @@
 #include "linkclash/linkclash.hpp"
 #include "linkclash/ruleset/hint.hpp"
 #include "linkclash/ruleset/library.hpp"
+#include "linkclash/ruleset/table.hpp"
 
 namespace linkclash::ruleset {
 
@@ -26,6 +27,7 @@ struct RuleSet {
   std::vector<Library> libraries;  ///< Sorted by name.
   std::vector<LibraryHint> library_hints;
   std::vector<ModuleHint> module_hints;
+  std::vector<Table> crashes;  ///< The files of rules/crashes/, which only triage interprets.
 
   [[nodiscard]] const Rule* find_rule(std::string_view id) const;
   [[nodiscard]] const Library* find_library(std::string_view name) const;

@@ -1,0 +1,27 @@
+#include "linkclash/component/evidence.hpp"
+
+#include <array>
+
+#include "linkclash/base/text.hpp"
+#include "string_search.hpp"
+
+namespace linkclash::component {
+
+bool has_constant(const binary::Object& object, std::string_view text) {
+  return std::ranges::any_of(object.constant_data(), [&](std::string_view data) { return holds(data, text); });
+}
+
+bool is_own_definition(const binary::Symbol& symbol) {
+  static constexpr std::array<std::string_view, 10> from_linker = {
+      "_init",         "_fini",       "_end",       "_edata",  "__bss_start",
+      "__bss_start__", "__bss_end__", "_bss_end__", "__end__", "_etext"};
+  return symbol.defined && symbol.linkage == binary::Linkage::global && !symbol.absolute && !symbol.reexported &&
+         (symbol.uses & binary::Use::copy) == 0 && !has(from_linker, symbol.name.view());
+}
+
+std::vector<std::string_view> affordable_hidden_definitions(const binary::Object& object) {
+  constexpr std::size_t largest = 64 << 20;
+  return object.content().size() <= largest ? object.hidden_definitions() : std::vector<std::string_view>();
+}
+
+}  // namespace linkclash::component

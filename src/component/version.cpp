@@ -1,0 +1,74 @@
+// Reads a copy's version, in the ways that its library's rule file lists.
+#include "linkclash/base/path.hpp"
+#include "linkclash/base/text.hpp"
+#include "signatures.hpp"
+
+namespace linkclash::component {
+namespace {
+
+using ruleset::VersionSource;
+
+/// Joins the groups by dots. A part that was packed to a fixed width, as in "21206", loses its padding.
+std::string captured(const ruleset::Regex& pattern, std::string_view text) {
+  constexpr std::size_t longest = 64;
+  const std::optional<ruleset::Match> match = pattern.find(text);
+  if (!match) return {};
+  std::vector<std::string> parts;
+  for (const std::string_view group : match->groups) {
+    const std::optional<std::int64_t> number = parse_integer(group);
+    if (!group.empty()) parts.push_back(number ? concat(*number) : std::string(group));
+  }
+  return join(parts, ".").substr(0, longest);
+}
+
+std::string from_constants(const VersionSource& source, const binary::Object& object, const Places& places) {
+  if (source.near.empty()) {
+    for (const std::string_view data : object.constant_data()) {
+      if (std::string version = captured(source.pattern, data); !version.empty()) return version;
+    }
+    return {};
+  }
+  const auto found = places.find(source.near);
+  if (found == places.end()) return {};
+  const auto& [data, offset] = found->second;
+  const std::size_t before = std::min(offset, source.within);
+  return captured(source.pattern, data.substr(offset - before, before + source.near.size() + source.within));
+}
+
+std::string from_names(const VersionSource& source, const binary::Object& object) {
+  std::string highest;
+  for (const Name name : object.header().defined_versions) {
+    const std::string version = captured(source.pattern, name);
+    if (compare_versions(version, highest) > 0) highest = version;
+  }
+  for (const binary::Symbol& symbol : object.symbols()) {
+    if (!highest.empty()) break;
+    if (symbol.defined) highest = captured(source.pattern, symbol.name);
+  }
+  return highest;
+}
+
+std::string from_source(const VersionSource& source, const Copy& copy, const binary::Object& object,
+                        const Places& places) {
+  switch (source.kind) {
+    case VersionSource::Kind::constants:
+      return from_constants(source, object, places);
+    case VersionSource::Kind::names:
+      return from_names(source, object);
+    case VersionSource::Kind::file:
+      return copy.is_static ? "" : captured(source.pattern, base_name(object.header().soname));
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+std::string read_version(const Copy& copy, const binary::Object& object, const Places& places) {
+  for (const VersionSource& source : copy.library->versions) {
+    if (std::string version = from_source(source, copy, object, places); !version.empty()) return version;
+  }
+  return {};
+}
+
+}  // namespace linkclash::component

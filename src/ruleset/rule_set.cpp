@@ -1,0 +1,163 @@
+#include "linkclash/ruleset/rule_set.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+
+#include "embedded.hpp"
+#include "linkclash/base/error.hpp"
+#include "linkclash/base/path.hpp"
+#include "linkclash/base/severity.hpp"
+#include "linkclash/source/tree.hpp"
+
+namespace linkclash::ruleset {
+namespace {
+
+constexpr std::uint64_t largest_file = 16 << 20;
+const std::vector<std::string_view> kinds = {"checks", "crashes", "hints", "libraries"};
+
+Rule read_rule(const Table& table) {
+  table.allow({"id", "family", "severity", "summary", "explanation", "fix"});
+  return {.id = table.text("id"),
+          .family = table.choice("family", {"loading", "openmp", "import-order", "static-copies", "builds", "installs",
+                                            "release", "policy"}),
+          .severity = *parse_severity(table.choice("severity", {"note", "warning", "error"})),
+          .summary = table.text("summary"),
+          .explanation = std::string(trim(table.text("explanation"))),
+          .fix = std::string(trim(table.text("fix")))};
+}
+
+LibraryHint read_library_hint(const Table& table) {
+  table.allow({"library", "exports", "if_loaded", "if_variable", "opens", "global", "reason"});
+  if (table.has("if_variable") && !contains(table.text("if_variable"), "=")) {
+    table.refuse("if_variable", "'if_variable' must be KEY=VALUE");
+  }
+  return {.library = table.text("library"),
+          .exports = table.texts("exports"),
+          .if_loaded = table.text_or("if_loaded"),
+          .if_variable = table.text_or("if_variable"),
+          .opens = table.texts("opens"),
+          .global = table.flag("global"),
+          .reason = std::string(trim(table.text_or("reason")))};
+}
+
+ModuleHint read_module_hint(const Table& table) {
+  table.allow({"module", "imports", "opens", "global", "later", "reason"});
+  return {.module = table.text("module"),
+          .imports = table.texts("imports"),
+          .opens = table.texts("opens"),
+          .global = table.flag("global"),
+          .later = table.flag("later"),
+          .reason = std::string(trim(table.text_or("reason")))};
+}
+
+void add_file(RuleSet& set, std::string_view kind, const Table& table) {
+  if (kind == "checks") {
+    set.rules.push_back(read_rule(table));
+  } else if (kind == "libraries") {
+    set.libraries.push_back(read_library(table));
+  } else if (kind == "hints") {
+    table.allow({"library", "module"});
+    for (const Table& hint : table.tables("library")) set.library_hints.push_back(read_library_hint(hint));
+    for (const Table& hint : table.tables("module")) set.module_hints.push_back(read_module_hint(hint));
+  } else {
+    set.crashes.push_back(table);
+  }
+}
+
+/// A file that is not in a folder of its kind shows the kind by its keys.
+std::string_view kind_of(const Table& table) {
+  if (table.has("id") || table.has("severity")) return "checks";
+  if (table.has("library") || table.has("module")) return "hints";
+  return table.has("crash") ? "crashes" : "libraries";
+}
+
+std::string absolute(const std::string& path) {
+  std::array<char, PATH_MAX> current{};
+  return getcwd(current.data(), current.size()) != nullptr ? join_path(current.data(), path) : path;
+}
+
+Table read_file(const source::Tree& tree, const std::string& path) {
+  Blob content;
+  try {
+    if (tree.status(absolute(path)).size > largest_file) fail("it is too large for a rule file");
+    content = tree.read(absolute(path));
+  } catch (const Error& error) {
+    fail(path, ": ", error.what());
+  }
+  return Table::parse(content.data, path);
+}
+
+/// Returns how many files it read. `kind` is empty for the folder that the user named.
+std::size_t add_folder(RuleSet& set, const source::Tree& tree, const std::string& folder, std::string_view kind) {
+  std::size_t count = 0;
+  for (const source::DirectoryEntry& entry : tree.list(absolute(folder))) {
+    const std::string path = join_path(folder, entry.name);
+    if (entry.name.starts_with('.')) continue;  // Editors' locks, and the "._" files that macOS leaves.
+    if (lower(entry.name).ends_with(".toml")) {
+      const Table table = read_file(tree, path);
+      add_file(set, kind.empty() ? kind_of(table) : kind, table);
+      ++count;
+    } else if (kind.empty() && has(kinds, entry.name)) {
+      count += add_folder(set, tree, path, entry.name);
+    }
+  }
+  return count;
+}
+
+RuleSet read_folder(const std::string& folder) {
+  const auto tree = source::host_tree();
+  if (!tree->is_directory(absolute(folder))) fail(folder, ": no such folder of rules");
+  RuleSet set;
+  if (add_folder(set, *tree, folder, {}) == 0) {
+    fail(folder, ": no .toml file here, or in ", in_words({kinds.begin(), kinds.end()}));
+  }
+  return set;
+}
+
+/// Puts `later` first, and drops the earlier entries of the same names.
+template <typename Entry>
+void replace(std::vector<Entry>& entries, std::vector<Entry> later, std::string Entry::* name) {
+  std::erase_if(entries, [&](const Entry& entry) { return std::ranges::count(later, entry.*name, name) > 0; });
+  entries.insert(entries.begin(), std::make_move_iterator(later.begin()), std::make_move_iterator(later.end()));
+}
+
+template <typename Entry>
+void sort_keeping_last(std::vector<Entry>& entries, std::string Entry::* name) {
+  std::ranges::reverse(entries);
+  std::ranges::stable_sort(entries, {}, name);
+  entries.erase(std::ranges::unique(entries, {}, name).begin(), entries.end());
+}
+
+template <typename Entry>
+const Entry* find(const std::vector<Entry>& entries, std::string Entry::* name, std::string_view wanted) {
+  const auto found = std::ranges::find(entries, wanted, name);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+const Rule* RuleSet::find_rule(std::string_view id) const { return find(rules, &Rule::id, id); }
+
+const Library* RuleSet::find_library(std::string_view name) const { return find(libraries, &Library::name, name); }
+
+RuleSet load_rules(const std::vector<std::string>& folders) {
+  RuleSet set;
+  for (const EmbeddedFile& file : embedded_files()) {
+    add_file(set, dir_name(file.path), Table::parse(file.text, concat("rules/", file.path)));
+  }
+  for (const std::string& folder : folders) {
+    RuleSet more = read_folder(folder);
+    replace(set.rules, std::move(more.rules), &Rule::id);
+    replace(set.libraries, std::move(more.libraries), &Library::name);
+    replace(set.library_hints, std::move(more.library_hints), &LibraryHint::library);
+    replace(set.module_hints, std::move(more.module_hints), &ModuleHint::module);
+    set.crashes.insert(set.crashes.end(), more.crashes.begin(), more.crashes.end());
+  }
+  sort_keeping_last(set.rules, &Rule::id);
+  sort_keeping_last(set.libraries, &Library::name);
+  return set;
+}
+
+}  // namespace linkclash::ruleset
