@@ -28,8 +28,8 @@ class Check {
   /// Reports what the files show, whatever the order of imports.
   virtual void audit(Drafts& /*drafts*/) {}
 
-  /// Names files to simulate together, in both orders. Some pairs need no naming: a global file and one that refers
-  /// to its symbols, and a file that captures a shared library's references and another user of that library.
+  /// Names files to simulate together, in both orders. A global file, and one whose references it can capture, need
+  /// no naming.
   virtual void nominate(std::vector<Suspects>& /*pairs*/) {}
 
   /// Reports what goes wrong in one process. It is called for each entry alone, each order of each pair, and the

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <span>
+#include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "linkclash/check/check.hpp"
@@ -17,14 +19,18 @@ class Checker {
   const Drafts& findings();
   /// What goes wrong in one process, with fingerprints that match those of `findings`, and no orders.
   Drafts inspect(const process::Process& process);
-  /// Whether `inspect` is where this finding came from.
-  [[nodiscard]] bool depends_on_process(const Draft& finding) const;
+  /// Whether `inspect` is where one of `findings` came from.
+  [[nodiscard]] bool depends_on_process(const Draft& finding) const { return simulated_.contains(finding.fingerprint); }
 
  private:
+  Drafts simulate();
+  /// Gives each draft its fingerprint and fix, and leaves one for each cause.
+  [[nodiscard]] Drafts finish(Drafts drafts) const;
+
   const Context& context_;
   std::vector<std::unique_ptr<Check>> checks_;
   std::optional<Drafts> findings_;
-  std::vector<std::string> simulated_;
+  std::set<std::string> simulated_;
 };
 
 }  // namespace linkclash::check

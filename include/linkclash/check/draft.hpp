@@ -17,6 +17,8 @@ struct Draft : Finding {
 
   std::string cause;
   std::vector<const loader::File*> involved;
+  python::SourceLine trigger;  ///< The user's line that loaded the last file shown.
+  loader::Index trigger_index = loader::none;
   bool incomplete = false;  ///< `files` could not be read, though something can load them.
 
   /// Names a file, and its package. Those that cause the clash come first.
@@ -27,6 +29,8 @@ struct Draft : Finding {
   /// The same for an object of a failed call's `attempt`.
   Draft& show(const process::Opening& opening, const loader::LinkMap& map, loader::Index index,
               std::string remark = {});
+  /// Adds the line that made an object global, if one did.
+  Draft& show_promotion(const environment::Environment& where, const process::Process& process, loader::Index index);
   /// Keeps the first few.
   Draft& symbol(const loader::File& file, Name name);
   Draft& detail(std::string label, std::string text);
@@ -40,10 +44,14 @@ std::string owner_name(const loader::File& file);
 std::string identity(const loader::File& file);
 /// Both identities, whichever comes first.
 std::string identity(const loader::File& one, const loader::File& other);
+/// Both owners, whichever comes first: for a cause that spans the files of two packages.
+std::string owner_identity(const loader::File& one, const loader::File& other);
 /// Whether one package holds both. Files of no package have no owner in common.
 bool same_owner(const loader::File& one, const loader::File& other);
 /// "torch/__init__.py:81"
 std::string describe(const environment::Environment& environment, const python::SourceLine& line);
+/// Makes one finding of two with one cause. The more severe leads, and gains the other's files and packages.
+void merge_into(Finding& kept, Finding other);
 std::string fingerprint(std::string_view rule, std::string_view cause);
 
 }  // namespace linkclash::check

@@ -20,7 +20,7 @@ namespace linkclash::process {
 struct Opening {
   const Entry* entry = nullptr;                ///< Null during the interpreter's start-up.
   std::vector<const python::Module*> imports;  ///< The modules being imported, outermost first.
-  python::SourceLine outermost;                ///< The line of the first of those that led here.
+  python::SourceLine user_line;                ///< For a script: the last line of the user's own on the way here.
   python::SourceLine where;
   python::SourceLine flags_set_at;  ///< The line that chose `flags`, if one did.
   std::string request;
@@ -49,7 +49,7 @@ class Process {
   void enter(const Entry& entry);
   /// Runs a module's operations with no entry to blame, as for the interpreter's start-up.
   void run(const python::Module& module);
-  /// Calls each loaded library once, so that those with a hint open what they open then.
+  /// Calls the functions of the scripts entered, and then each loaded library, which opens what its hint says.
   void use_libraries();
 
   [[nodiscard]] const loader::LinkMap& map() const { return map_; }
@@ -62,6 +62,8 @@ class Process {
   /// The call that made an object global, or null.
   [[nodiscard]] const Opening* promotion_of(loader::Index index) const;
   [[nodiscard]] const Variable* variable(const std::string& name) const;
+  /// What sys.getdlopenflags would give.
+  [[nodiscard]] OpenFlags import_flags() const { return flags_; }
   [[nodiscard]] bool has_imported(const python::Module& module) const;
   /// Loads that were reached, but whose file analysis could not tell.
   [[nodiscard]] const std::vector<const python::Operation*>& unresolved() const { return unresolved_; }
@@ -80,7 +82,8 @@ class Process {
   std::map<std::string, Variable> variables_;
   OpenFlags flags_;
   python::SourceLine flags_set_at_;
-  loader::Index used_ = 0;
+  std::size_t used_entries_ = 0;
+  loader::Index used_objects_ = 0;
 };
 
 }  // namespace linkclash::process

@@ -19,6 +19,8 @@ class Simulator {
   Simulator(const loader::Catalog& catalog, python::Modules* modules, const ruleset::RuleSet& rules);
   ~Simulator();
 
+  /// Does the part of `entries` that leaves the catalog alone, so that another thread can use that meanwhile.
+  void analyse_modules();
   /// Every way in: modules, later loads, libraries that nothing needs, and the programs of a build tree or image.
   std::span<const Entry* const> entries();
   /// The entry for `import name`, or for the binary of that name. Throws Error when there is neither.

@@ -1,0 +1,18 @@
+// Internal. Holds an environment's findings against the user's own code.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "linkclash/check/checker.hpp"
+
+namespace linkclash::check {
+
+/// A finding that the scripts trigger gets their line, and one that they avoid or never reach drops to a note.
+/// Each script is a process, and so are the test files together, as pytest imports them.
+Drafts findings_for_scripts(const Context& context, Checker& checker, std::span<const process::Entry* const> scripts);
+
+/// Whether pytest collects a file by default.
+bool is_test_file(std::string_view path);
+
+}  // namespace linkclash::check

@@ -1,0 +1,11 @@
+# Registers each file of rules/ under its own name, so that a new check needs no other edit.
+file(GLOB check_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/rules/*.cpp)
+set(declarations "")
+set(additions "")
+foreach(file IN LISTS check_files)
+  cmake_path(GET file STEM check)
+  string(APPEND declarations "std::unique_ptr<Check> ${check}(const Context& context);\n")
+  string(APPEND additions "  checks.push_back(${check}(context));\n")
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/registry.cpp.in generated/check_registry.cpp @ONLY)
+list(APPEND sources ${PROJECT_BINARY_DIR}/generated/check_registry.cpp)

@@ -1,0 +1,121 @@
+#include "linkclash/check/user_source.hpp"
+
+#include <map>
+#include <unordered_map>
+
+#include "linkclash/base/path.hpp"
+#include "linkclash/base/text.hpp"
+
+namespace linkclash::check {
+namespace {
+
+/// What the user's processes do.
+struct Usage {
+  std::map<std::string, Draft> triggered;
+  std::unordered_map<const loader::File*, python::SourceLine> loaded_at;
+  std::unordered_map<std::string, python::SourceLine> package_used_at;
+};
+
+void note_loads(const Context& context, const process::Process& process, Usage& usage) {
+  for (loader::Index index = 0; index < process.map().size(); ++index) {
+    usage.loaded_at.emplace(&process.file(index), process.opening_of(index).user_line);
+  }
+  for (const auto& opening : process.openings()) {
+    if (const auto* package = context.environment.owner(opening->request)) {
+      usage.package_used_at.emplace(package->name, opening->user_line);
+    }
+  }
+}
+
+void observe(const Context& context, Checker& checker, std::span<const process::Entry* const> scripts, Usage& usage) {
+  const process::Process process = context.simulator.run(scripts);
+  note_loads(context, process, usage);
+  for (Draft& draft : checker.inspect(process)) {
+    if (scripts.size() > 1) {
+      draft.detail("tests",
+                   "no one test file does this, but pytest imports them all into one process; "
+                   "`pytest --linkclash` keeps them apart");
+    }
+    const auto [place, is_new] = usage.triggered.emplace(draft.fingerprint, draft);
+    if (!is_new && draft.severity > place->second.severity) place->second = std::move(draft);
+  }
+}
+
+void locate(const Context& context, const python::SourceLine& line, Draft& draft) {
+  if (!line.file.empty()) draft.location = {context.environment.tree->display(line.file), line.line};
+}
+
+/// Import sorters undo a bare reordering, and linters remove an import that looks unused.
+std::string reordering_fix(const Draft& finding) {
+  const auto is_late = [&](const std::string& module) { return module == finding.bad_order.front(); };
+  std::vector<std::string> lines;
+  for (auto module = finding.safe_order.begin(); module != finding.safe_order.end() && !is_late(*module); ++module) {
+    lines.push_back(concat("`import ", *module, "  # noqa: F401`"));
+  }
+  return concat("put ", in_words(lines), " above the first import that loads ", finding.bad_order.front(),
+                ", followed by the line `# isort: split`, so that isort and ruff keep it there");
+}
+
+Draft as_triggered(const Context& context, Draft seen, const Draft* general) {
+  locate(context, seen.trigger, seen);
+  if (general == nullptr) return seen;
+  seen.bad_order = general->bad_order;
+  seen.safe_order = general->safe_order;
+  seen.every_order_fails = general->every_order_fails;
+  if (!seen.safe_order.empty()) seen.fix = reordering_fix(seen);
+  return seen;
+}
+
+/// For a finding about files and not about a process: whether the user's code gets to any of them.
+bool locate_use(const Context& context, const Usage& usage, Draft& finding) {
+  for (const loader::File* file : finding.involved) {
+    if (const auto found = usage.loaded_at.find(file); found != usage.loaded_at.end()) {
+      locate(context, found->second, finding);
+      return true;
+    }
+  }
+  for (const std::string& package : finding.packages) {
+    if (const auto found = usage.package_used_at.find(package); found != usage.package_used_at.end()) {
+      locate(context, found->second, finding);
+      return true;
+    }
+  }
+  return finding.involved.empty() || finding.incomplete;
+}
+
+}  // namespace
+
+bool is_test_file(std::string_view path) {
+  return matches_pattern("test_*.py", base_name(path)) || path.ends_with("_test.py");
+}
+
+Drafts findings_for_scripts(const Context& context, Checker& checker, std::span<const process::Entry* const> scripts) {
+  Drafts general = checker.findings();
+  Usage usage;
+  std::vector<const process::Entry*> tests;
+  for (const process::Entry* const& script : scripts) {
+    observe(context, checker, {&script, 1}, usage);
+    if (is_test_file(script->name)) tests.push_back(script);
+  }
+  if (tests.size() > 1) observe(context, checker, tests, usage);
+
+  Drafts findings;
+  for (Draft& finding : general) {
+    if (auto seen = usage.triggered.extract(finding.fingerprint)) {
+      findings.push_back(as_triggered(context, std::move(seen.mapped()), &finding));
+      continue;
+    }
+    const ruleset::Rule* rule = context.rules.find_rule(finding.rule);
+    const bool is_for_any_user = rule != nullptr && rule->family == "release";
+    const bool is_reached = !checker.depends_on_process(finding) && locate_use(context, usage, finding);
+    if (!is_reached && !is_for_any_user && finding.severity > Severity::note) {
+      finding.severity = Severity::note;
+      finding.detail("source", "your code avoids this, or never reaches it");
+    }
+    findings.push_back(std::move(finding));
+  }
+  for (auto& [key, seen] : usage.triggered) findings.push_back(as_triggered(context, std::move(seen), nullptr));
+  return findings;
+}
+
+}  // namespace linkclash::check

@@ -1,0 +1,119 @@
+#include "verdicts.hpp"
+
+#include <tuple>
+
+#include "linkclash/base/text.hpp"
+
+namespace linkclash::check {
+namespace {
+
+using process::Entry;
+
+Severity severity_in(const Drafts& drafts, const Draft& sought) {
+  const auto found = std::ranges::find(drafts, sought.fingerprint, &Draft::fingerprint);
+  return found != drafts.end() ? found->severity : Severity::note;
+}
+
+Draft capped(Draft draft, Severity ceiling) {
+  if (draft.severity <= ceiling) return draft;
+  draft.severity = ceiling;
+  draft.confidence = std::min(draft.confidence, Confidence::medium);
+  draft.detail("unsure", "the files do not show that any code loads all of these into one process");
+  return draft;
+}
+
+/// One module for each package.
+std::vector<std::string> names_of(const std::vector<const Entry*>& entries) {
+  std::vector<std::string> names;
+  std::vector<const environment::Package*> packages;
+  for (const Entry* entry : entries) {
+    if (entry->package != nullptr && has(packages, entry->package)) continue;
+    packages.push_back(entry->package);
+    add_once(names, entry->name);
+  }
+  return names;
+}
+
+std::vector<std::string> joined(std::vector<std::string> first, const std::vector<std::string>& second) {
+  for (const std::string& name : second) add_once(first, name);
+  return first;
+}
+
+}  // namespace
+
+void Verdicts::add_alone(const Entry& entry, const Drafts& drafts) {
+  for (const Draft& draft : drafts) {
+    alone_[&entry][draft.fingerprint] = draft.severity;
+    consider({.draft = capped(draft, ceiling_of(entry)), .with_no_other = true});
+  }
+}
+
+void Verdicts::add_pair(const Pair& pair, const Drafts& forward, const Drafts* backward) {
+  add_order({pair.one, pair.other}, pair.ceiling, forward, backward);
+  if (backward != nullptr) add_order({pair.other, pair.one}, pair.ceiling, *backward, &forward);
+}
+
+bool Verdicts::occurs_alone(Order order, const Draft& draft) const {
+  return std::ranges::any_of(std::array{order.first, order.second}, [&](const Entry* entry) {
+    const auto seen = alone_.find(entry);
+    if (seen == alone_.end()) return false;
+    const auto found = seen->second.find(draft.fingerprint);
+    return found != seen->second.end() && found->second >= draft.severity;
+  });
+}
+
+void Verdicts::add_order(Order order, Severity ceiling, const Drafts& drafts, const Drafts* reverse) {
+  const bool reverse_breaks = reverse != nullptr && std::ranges::any_of(*reverse, [&](const Draft& draft) {
+                                return draft.severity == Severity::error && !occurs_alone(order, draft);
+                              });
+  for (const Draft& draft : drafts) {
+    Verdict verdict{.draft = capped(draft, ceiling)};
+    const Severity reversed = reverse != nullptr ? severity_in(*reverse, draft) : draft.severity;
+    verdict.reverse_is_safe = draft.severity > Severity::note && reversed == Severity::note && !reverse_breaks;
+    if (occurs_alone(order, draft) && !verdict.reverse_is_safe) continue;
+    if (draft.severity > Severity::note && reverse != nullptr) {
+      verdict.bad = {order};
+      verdict.draft.every_order_fails = reverse_breaks || reversed >= draft.severity;
+    }
+    consider(std::move(verdict));
+  }
+}
+
+void Verdicts::consider(Verdict verdict) {
+  const auto found = verdicts_.find(verdict.draft.fingerprint);
+  if (found == verdicts_.end()) {
+    const std::string key = verdict.draft.fingerprint;
+    verdicts_.emplace(key, std::move(verdict));
+    return;
+  }
+  // Never advise an order when some pair has none; but an order that cures what one entry does alone is worth giving.
+  const auto rank = [](const Verdict& of) {
+    return std::tuple(of.draft.severity, !of.with_no_other, of.draft.every_order_fails);
+  };
+  Verdict& kept = found->second;
+  if (rank(verdict) > rank(kept)) {
+    kept = std::move(verdict);
+  } else if (rank(verdict) == rank(kept) && kept.reverse_is_safe && verdict.reverse_is_safe) {
+    kept.bad.push_back(verdict.bad.front());
+  }
+}
+
+Drafts Verdicts::take() {
+  Drafts drafts;
+  for (auto& [key, verdict] : verdicts_) {
+    Draft& draft = drafts.emplace_back(std::move(verdict.draft));
+    if (verdict.bad.empty()) continue;
+    std::vector<const Entry*> early;
+    std::vector<const Entry*> late;
+    for (const auto& [first, second] : verdict.bad) {
+      if (has(late, first) || has(early, second)) continue;
+      add_once(early, first);
+      add_once(late, second);
+    }
+    draft.bad_order = joined(names_of(early), names_of(late));
+    if (verdict.reverse_is_safe) draft.safe_order = joined(names_of(late), names_of(early));
+  }
+  return drafts;
+}
+
+}  // namespace linkclash::check

@@ -1,0 +1,31 @@
+// Lists the ways into an environment.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "linkclash/process/entry.hpp"
+#include "linkclash/python/modules.hpp"
+#include "linkclash/ruleset/hint.hpp"
+
+namespace linkclash::process {
+
+/// Each package's modules, and extension modules that belong to no package.
+std::vector<Entry> module_entries(const environment::Environment& environment, python::Modules& modules);
+
+/// Libraries that a package's functions open when called, each once.
+std::vector<Entry> later_entries(const environment::Environment& environment, const python::Modules& modules);
+
+/// The programs of a build tree or image.
+std::vector<Entry> program_entries(const loader::Catalog& catalog);
+
+/// Libraries that no other entry reaches. `is_explained` tells the packages whose loads were all followed: what such
+/// a package leaves unloaded is dead weight.
+std::vector<Entry> library_entries(const loader::Catalog& catalog, std::span<const ruleset::LibraryHint> hints,
+                                   const std::function<bool(const loader::File&)>& is_reached,
+                                   const std::function<bool(const environment::Package&)>& is_explained);
+
+Entry entry_for(const loader::File& file, Reach reach);
+
+}  // namespace linkclash::process
