@@ -16,7 +16,7 @@ include(cmake/Stages.cmake)
 
 # The pipeline, in order: a stage may include only those above it.
 linkclash_stage(base Threads::Threads PkgConfig::xxhash)
-linkclash_stage(source PkgConfig::isal PkgConfig::libdeflate PkgConfig::zstd BZip2::BZip2 nlohmann_json::nlohmann_json)
+linkclash_stage(source PkgConfig::isal PkgConfig::mbedcrypto PkgConfig::zstd BZip2::BZip2 nlohmann_json::nlohmann_json)
 linkclash_stage(environment nlohmann_json::nlohmann_json)
 linkclash_stage(binary LIEF::LIEF PkgConfig::capstone)
 linkclash_stage(buildtree nlohmann_json::nlohmann_json)

@@ -15,7 +15,7 @@ dependencies:
   - isa-l >=2.31,<3
   - libboost-devel >=1.85,<2
   - libcapstone >=5,<6
-  - libdeflate >=1.22,<2
+  - mbedtls >=3.6,<4
   - liblief 0.17.*
   - nlohmann_json >=3.11,<4
   - pcre2 >=10.44,<11

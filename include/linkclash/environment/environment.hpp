@@ -20,7 +20,8 @@ enum class Manager : std::uint8_t { pip, conda, dpkg, apk, checkout };
 
 struct PackageFile {
   std::string path;
-  std::string hash;  ///< As the package records it; may be empty.
+  std::string hash;        ///< In RECORD's form, "sha256=..."; may be empty.
+  std::int64_t size = -1;  ///< Negative when not recorded.
 };
 
 struct Requirement {
@@ -40,6 +41,13 @@ struct Package {
   [[nodiscard]] bool is_system() const { return manager == Manager::dpkg || manager == Manager::apk; }
 };
 
+/// A path that several packages install with different contents.
+struct Overlap {
+  std::string path;
+  std::vector<std::size_t> packages;  ///< Indexes in Environment::packages.
+  std::vector<std::size_t> intact;    ///< Those whose copy is the one in place.
+};
+
 /// A line of a .pth file that Python runs at start-up.
 struct StartupLine {
   std::string file;
@@ -50,7 +58,7 @@ struct StartupLine {
 struct Interpreter {
   std::string executable;  ///< The real path; empty when the target holds none, as with wheels.
   int major = 3;
-  int minor = 0;
+  int minor = 0;  ///< 0 when unknown, as with py3-none wheels.
   std::string prefix;
   std::string base_prefix;
   std::string stdlib;                    ///< Empty when the target holds none.
@@ -86,11 +94,18 @@ struct Environment {
   std::vector<std::string> binaries;
   std::vector<Problem> problems;
   std::unordered_map<std::string, std::size_t> owners;  ///< A real path, and its index in `packages`.
+  std::map<std::string, std::size_t> owned_folders;     ///< Checkouts, which own whatever else is in them.
+  std::vector<Overlap> overlaps;                        ///< Sorted by path.
+  std::vector<std::string> exclude;                     ///< The patterns of --exclude.
 
   /// The package that a real path belongs to, or null.
   [[nodiscard]] const Package* owner(std::string_view path) const;
   /// The path as a person would say it: from its site folder or from the root.
   [[nodiscard]] std::string short_path(std::string_view path) const;
+  /// Whether a real path is part of Python's standard library.
+  [[nodiscard]] bool is_standard(std::string_view path) const;
+  /// Whether --exclude names the path or a folder above it.
+  [[nodiscard]] bool excludes(std::string_view path) const;
 };
 
 }  // namespace linkclash::environment

@@ -1,0 +1,42 @@
+// Turns a target that has been recognised into an Environment.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "interpreter.hpp"
+#include "linkclash/linkclash.hpp"
+#include "linkclash/source/layer.hpp"
+#include "packages.hpp"
+#include "walk.hpp"
+
+namespace linkclash::environment {
+
+/// A target whose place is known, but whose files are not yet listed.
+struct Draft {
+  std::string name;
+  std::string root;
+  std::shared_ptr<const source::Layer> tree;
+  Platform platform;
+  bool has_system = false;
+  bool on_host = false;
+  std::optional<Interpreter> python;
+  Variables variables;
+  std::vector<std::string> checkouts;  ///< --python-path, as real paths in the tree.
+  Inventory inventory;                 ///< Packages that are known already, and problems so far.
+  std::vector<Package> archives;       ///< The names, tags and files of the wheels or conda packages that were laid in.
+};
+
+/// The draft's name, tree, variables and --exclude patterns, with no files yet.
+Environment start_environment(const Draft& draft, Kind kind, const Options& options);
+Environment python_environment(const Draft& draft, const Options& options);
+/// Adds what a walk found, and keeps the binaries sorted.
+void add_found(Found found, Environment& environment);
+/// Sets Package::archive and the tags of each package that came from one of `archives`.
+void mark_archives(const std::vector<Package>& archives, Environment& environment);
+/// The top of the project that a folder of a checkout belongs to; the folder itself if nothing marks one.
+std::string project_root(const source::Tree& tree, const std::string& folder);
+
+}  // namespace linkclash::environment

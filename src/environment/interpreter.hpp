@@ -1,0 +1,35 @@
+// Where a Python installation keeps things, worked out as its start-up code does but without running it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "linkclash/environment/environment.hpp"
+
+namespace linkclash::environment {
+
+using Variables = std::map<std::string, std::string>;
+
+/// "python", "python3.12", "python3.13t", "pypy3"
+bool is_named_like_python(std::string_view path);
+
+// These fill in all but what .pth files add and the extension suffixes. `variables` locate the user's own site folder.
+std::optional<Interpreter> python_of_prefix(const source::Tree& tree, const std::string& prefix,
+                                            const Variables& variables);
+std::optional<Interpreter> python_of_executable(const source::Tree& tree, const std::string& executable,
+                                                const Variables& variables);
+/// The installation that the folder is part of, or else one of which nothing more is known.
+Interpreter python_of_site_folder(const source::Tree& tree, const std::string& folder, const Variables& variables);
+
+/// Applies the .pth files of each site folder, and the import hooks of editable installs.
+void apply_path_files(const source::Tree& tree, Interpreter& python);
+
+/// Fills in the extension suffixes and, where no interpreter tells them, the platform and Python's version.
+void infer_platform(Environment& environment, Interpreter& python);
+
+/// The active virtual or conda environment, or else python3 on PATH. Throws Error when there is none.
+std::string active_python(const source::Tree& host);
+
+}  // namespace linkclash::environment

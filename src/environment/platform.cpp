@@ -1,0 +1,120 @@
+// What wheel tags and the names of extension modules tell of a Python that is not there to ask.
+#include "interpreter.hpp"
+#include "linkclash/base/path.hpp"
+#include "linkclash/environment/tags.hpp"
+
+namespace linkclash::environment {
+namespace {
+
+template <typename Value>
+class Vote {
+ public:
+  void add(const Value& value) {
+    if (value != Value{}) ++counts_[value];
+  }
+  [[nodiscard]] Value winner() const {
+    const auto most = std::ranges::max_element(counts_, {}, [](const auto& entry) { return entry.second; });
+    return most != counts_.end() ? most->first : Value{};
+  }
+
+ private:
+  std::map<Value, std::size_t> counts_;
+};
+
+/// Of each package's tags, the one that asks least of the system.
+std::vector<Tag> oldest_tags(const std::vector<Package>& packages) {
+  std::vector<Tag> tags;
+  for (const Package& package : packages) {
+    std::optional<Tag> oldest;
+    for (const std::string& text : package.tags) {
+      const std::optional<Tag> tag = parse_tag(text);
+      if (!tag || tag->major < 3) continue;
+      const std::string& version = tag->platform.version;
+      if (!oldest || oldest->platform.version.empty() ||
+          (!version.empty() && compare_versions(version, oldest->platform.version) < 0)) {
+        oldest = tag;
+      }
+    }
+    if (oldest) tags.push_back(*oldest);
+  }
+  return tags;
+}
+
+/// The oldest system that takes all the packages. A stray wheel for another platform is outvoted.
+Platform common_platform(const std::vector<Tag>& tags) {
+  Vote<LoaderKind> loader;
+  Vote<Arch> arch;
+  for (const Tag& tag : tags) {
+    loader.add(tag.platform.loader);
+    arch.add(tag.platform.arch);
+  }
+  Platform platform{loader.winner(), arch.winner()};
+  for (const Tag& tag : tags) {
+    if (tag.platform.loader == platform.loader && compare_versions(tag.platform.version, platform.version) > 0) {
+      platform.version = tag.platform.version;
+    }
+  }
+  return platform;
+}
+
+/// ".cpython-312-x86_64-linux-gnu.so", or empty.
+std::string_view abi_suffix(std::string_view path) {
+  const std::string_view name = base_name(path);
+  const std::size_t start = std::min(name.find(".cpython-3"), name.find(".pypy3"));
+  return start != std::string_view::npos && name.ends_with(".so") ? name.substr(start) : "";
+}
+
+int minor_in(std::string_view suffix) {
+  const std::string_view digits = suffix.substr(suffix.find('3') + 1, 2);
+  return static_cast<int>(parse_integer(digits.substr(0, digits.find_first_not_of("0123456789"))).value_or(0));
+}
+
+int common_minor(const std::vector<Tag>& tags, const std::vector<std::string>& binaries) {
+  Vote<int> exact;
+  int least = 0;
+  for (const Tag& tag : tags) {
+    if (tag.is_forward_compatible()) least = std::max(least, tag.minor);
+    if (!tag.is_forward_compatible()) exact.add(tag.minor);
+  }
+  if (exact.winner() != 0) return exact.winner();
+  for (const std::string& path : binaries) {
+    if (!abi_suffix(path).empty()) exact.add(minor_in(abi_suffix(path)));
+  }
+  return exact.winner() != 0 ? exact.winner() : least;
+}
+
+/// The interpreter's own extension modules show its suffix; failing those, the packages' do.
+std::string own_suffix(const Environment& environment, int minor) {
+  Vote<std::string_view> suffix;
+  for (const std::string& path : environment.binaries) {
+    const std::string_view found = abi_suffix(path);
+    if (found.empty() || minor_in(found) != minor) continue;
+    if (base_name(dir_name(path)) == "lib-dynload") return std::string(found);
+    suffix.add(found);
+  }
+  return std::string(suffix.winner());
+}
+
+}  // namespace
+
+void infer_platform(Environment& environment, Interpreter& python) {
+  if (python.executable.empty()) {
+    const std::vector<Tag> tags = oldest_tags(environment.packages);
+    const Platform tagged = common_platform(tags);
+    if (python.minor == 0) python.minor = common_minor(tags, environment.binaries);
+    // Portable wheels that are installed beside no interpreter were put there for some other machine.
+    if (environment.on_host && tagged.loader != LoaderKind::unknown) environment.has_system = false;
+    if (!environment.has_system && environment.platform.loader == LoaderKind::unknown) {
+      const Arch known = environment.platform.arch;
+      environment.platform = tagged;
+      if (known != Arch::unknown) environment.platform.arch = known;
+    }
+  }
+  const std::string suffix = own_suffix(environment, python.minor);
+  if (!suffix.empty()) python.extension_suffixes = {suffix};
+  if (suffix.starts_with(".pypy")) return;
+  if (python.major >= 3) python.extension_suffixes.emplace_back(".abi3.so");
+  python.extension_suffixes.emplace_back(".so");
+}
+
+}  // namespace linkclash::environment

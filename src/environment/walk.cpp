@@ -1,0 +1,153 @@
+#include "walk.hpp"
+
+#include <array>
+#include <set>
+
+#include "linkclash/base/limits.hpp"
+#include "linkclash/base/magic.hpp"
+#include "linkclash/base/parallel.hpp"
+#include "linkclash/base/path.hpp"
+#include "linkclash/source/file_names.hpp"
+
+namespace linkclash::environment {
+namespace {
+
+using source::DirectoryEntry;
+using source::FileKind;
+
+// CMake and Meson keep the programs with which they probe the compiler in the last two.
+constexpr auto ignored_folders =
+    std::to_array<std::string_view>({"__pycache__", ".git", ".hg", ".svn", "CMakeFiles", "meson-private"});
+
+struct Folder {
+  std::string real;
+  std::string seen;  ///< Differs below a symlink.
+};
+
+struct Visit {
+  Found found;
+  std::vector<Folder> folders;
+};
+
+bool is_text(std::string_view head) {
+  return std::ranges::all_of(head,
+                             [](char byte) { return (byte >= ' ' && byte <= '~') || contains("\t\n\r", {&byte, 1}); });
+}
+
+bool marks_environment(const DirectoryEntry& entry) { return entry.name == "pyvenv.cfg" || entry.name == "conda-meta"; }
+
+template <typename Item>
+void move_to(std::vector<Item>& all, std::vector<Item>& some) {
+  all.insert(all.end(), std::make_move_iterator(some.begin()), std::make_move_iterator(some.end()));
+}
+
+class Walker {
+ public:
+  Walker(const Environment& environment, const WalkOptions& options)
+      : environment_(environment), tree_(*environment.tree), options_(options) {}
+
+  [[nodiscard]] Visit visit(const Folder& folder, std::size_t depth) const {
+    Visit result;
+    try {
+      if (depth > limits().depth) fail("folders are nested more than ", limits().depth, " deep (--max-depth)");
+      const std::vector<DirectoryEntry> entries = tree_.list(folder.real);
+      if (depth > 0 && std::ranges::any_of(entries, marks_environment)) {
+        result.found.environments.push_back(folder.real);
+        return result;
+      }
+      for (const DirectoryEntry& entry : entries) add(folder, entry, result);
+    } catch (const Error& error) {
+      result.found.problems.push_back({tree_.display(folder.real), error.what()});
+    }
+    return result;
+  }
+
+ private:
+  void add(const Folder& folder, const DirectoryEntry& entry, Visit& result) const {
+    const bool is_source = entry.name.ends_with(".py");
+    const bool is_plain = entry.kind == FileKind::file && folder.real == folder.seen;
+    if (is_plain && !(is_source && options_.sources) && !source::may_be_binary(entry.name)) return;
+    std::string real = join_path(folder.real, entry.name);
+    const std::string seen = join_path(folder.seen, entry.name);
+    if (environment_.excludes(seen)) return;
+    FileKind kind = entry.kind;
+    if (kind == FileKind::symlink && options_.links) {
+      real = tree_.real_path(real).value_or("");
+      kind = real.empty() || environment_.excludes(real) ? FileKind::missing : tree_.status(real).kind;
+      if (kind == FileKind::directory && (!is_site_folder(folder.real) || is_within(folder.real, real))) return;
+    }
+    if (kind == FileKind::directory) {
+      if (!has(ignored_folders, entry.name) && !has(options_.skipped, real)) result.folders.push_back({real, seen});
+    } else if (kind == FileKind::file) {
+      if (real != seen) result.found.aliases.emplace_back(seen, real);
+      if (is_source && options_.sources) result.found.sources.push_back(real);
+      if (source::may_be_binary(entry.name)) add_file(seen, real, result.found);
+    }
+  }
+
+  void add_file(const std::string& seen, const std::string& real, Found& found) const {
+    if (is_named_like_archive(seen)) return found.archives.push_back(seen);
+    try {
+      if (counts_as_binary(seen, tree_.head(real, magic_size))) found.binaries.push_back(real);
+    } catch (const Error& error) {
+      if (is_named_like_library(seen) || environment_.kind == Kind::programs) {
+        found.problems.push_back({tree_.display(real), error.what(), is_named_like_library(seen)});
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_site_folder(const std::string& folder) const {
+    return environment_.python && has(environment_.python->site_folders, folder);
+  }
+
+  const Environment& environment_;
+  const source::Tree& tree_;
+  const WalkOptions& options_;
+};
+
+}  // namespace
+
+bool counts_as_binary(std::string_view path, std::string_view head) {
+  const Magic magic = recognise(head);
+  if (magic != Magic::unknown) return is_loadable(head);
+  if (!is_named_like_library(path)) return false;
+  // Text under such a name is a linker script, unless it is meant to be imported or Git LFS left it in a library's
+  // place.
+  const std::string_view name = base_name(path);
+  return head.empty() || !is_text(head) || contains(name, ".cpython-") || contains(name, ".abi3.") ||
+         head.starts_with("version https://git-lfs");
+}
+
+bool is_named_like_archive(std::string_view path) {
+  const bool has_version_and_build = std::ranges::count(base_name(path), '-') >= 2;
+  return path.ends_with(".whl") || (has_version_and_build && (path.ends_with(".conda") || path.ends_with(".tar.bz2")));
+}
+
+Found walk(const Environment& environment, const std::vector<std::string>& folders, const WalkOptions& options) {
+  const Walker walker(environment, options);
+  Found all;
+  std::set<std::string> entered;
+  std::vector<Folder> level;
+  for (const std::string& folder : folders) {
+    if (entered.insert(folder).second) level.push_back({folder, folder});
+  }
+  for (std::size_t depth = 0; !level.empty(); ++depth) {
+    std::vector<Visit> visits(level.size());
+    parallel_for(level.size(), [&](std::size_t index) { visits[index] = walker.visit(level[index], depth); });
+    level.clear();
+    for (auto& [found, below] : visits) {
+      move_to(all.binaries, found.binaries);
+      move_to(all.sources, found.sources);
+      move_to(all.archives, found.archives);
+      move_to(all.environments, found.environments);
+      move_to(all.aliases, found.aliases);
+      move_to(all.problems, found.problems);
+      for (Folder& folder : below) {
+        if (entered.insert(folder.real).second) level.push_back(std::move(folder));
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace linkclash::environment
