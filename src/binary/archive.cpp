@@ -2,6 +2,8 @@
 // long names in a member called "//" and refers to them as "/OFFSET"; BSD writes "#1/LENGTH" and puts the name first.
 #include "linkclash/binary/archive.hpp"
 
+#include "linkclash/base/magic.hpp"
+#include "macho/tables.hpp"
 #include "symbol_table.hpp"
 
 namespace linkclash::binary {
@@ -38,9 +40,9 @@ std::string_view member_name(std::string_view field, const Bytes& long_names, By
 }  // namespace
 
 std::vector<ArchiveMember> read_archive(const Blob& file) {
-  const bool thin = file.data.starts_with("!<thin>\n");
-  if (!thin && !file.data.starts_with("!<arch>\n")) fail("not a static library");
-  const Bytes bytes(file.data);
+  const Bytes bytes(recognise(file.data) == Magic::fat ? macho::read_slices(file.data).front().content : file.data);
+  if (recognise(bytes.text()) != Magic::ar) fail("not a static library");
+  const bool thin = bytes.text().starts_with("!<thin>");
   Bytes long_names;
   NameBudget budget(bytes.size());
   std::vector<ArchiveMember> members;

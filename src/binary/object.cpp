@@ -2,28 +2,63 @@
 #include "linkclash/binary/object.hpp"
 
 #include "elf/mapped.hpp"
+#include "linkclash/base/magic.hpp"
+#include "macho/mapped.hpp"
 
 namespace linkclash::binary {
 namespace {
 
-bool is_elf(std::string_view file) { return file.starts_with("\177ELF"); }
+std::unique_ptr<const Object> read_elf(const Blob& file, Reader /*reader*/) {
+  return elf::make_object(file, std::make_unique<elf::MappedTables>(file.data));
+}
+
+std::unique_ptr<const Object> read_macho(const Blob& slice, Reader /*reader*/) {
+  return macho::make_object(slice, std::make_unique<macho::MappedTables>(slice.data));
+}
+
+std::unique_ptr<const Object> read_fat(const Blob& file, Arch arch, Reader reader) {
+  const macho::Slice chosen = macho::choose_slice(file.data, arch);
+  const Blob slice{chosen.content, file.owner};
+  if (recognise(slice.data) != Magic::ar) return read_macho(slice, reader);
+  // A fat static library is sound, but nothing that can be loaded.
+  return macho::make_object(slice, std::make_unique<macho::MappedTables>(macho::Identity{.cpu = chosen.cpu}));
+}
 
 }  // namespace
 
 std::string Object::raw_name(Name name) const {
-  return header().format == Format::macho ? concat('_', name) : name.str();
+  // The linker's own symbols are not C's, and have no underscore.
+  const bool bare =
+      header().format == Format::elf || name.view() == "dyld_stub_binder" || name.view().starts_with("$ld$");
+  return bare ? name.str() : concat('_', name);
 }
 
-std::unique_ptr<const Object> read_object(const Blob& file, Arch /*arch*/, Reader /*reader*/) {
-  if (file.data.empty()) fail("the file is empty");
-  if (!is_elf(file.data)) fail("not an ELF file");
-  return elf::make_object(file, std::make_unique<elf::MappedTables>(file.data));
+std::unique_ptr<const Object> read_object(const Blob& file, Arch arch, Reader reader) {
+  switch (recognise(file.data)) {
+    case Magic::elf:
+      return read_elf(file, reader);
+    case Magic::macho:
+      return read_macho(file, reader);
+    case Magic::fat:
+      return read_fat(file, arch, reader);
+    case Magic::ar:
+      fail("it is a static library, which cannot be loaded");
+    case Magic::unknown:
+      break;
+  }
+  fail(file.data.empty() ? "the file is empty" : "not an ELF or Mach-O file");
 }
 
 std::vector<Arch> architectures(std::string_view file) {
-  return empty_if_damaged([&]() -> std::vector<Arch> {
-    if (is_elf(file)) return {elf::architecture(elf::read_identity(file))};
-    return {};
+  return empty_if_damaged([&] {
+    std::vector<Arch> found;
+    const Magic magic = recognise(file);
+    if (magic == Magic::elf) found.push_back(elf::architecture(elf::read_identity(file)));
+    if (magic == Magic::macho) found.push_back(macho::architecture(macho::read_identity(file).cpu));
+    if (magic == Magic::fat) {
+      for (const macho::Slice& slice : macho::read_slices(file)) add_once(found, macho::architecture(slice.cpu));
+    }
+    return found;
   });
 }
 
