@@ -11,7 +11,9 @@ from pathlib import Path
 from tools.commands import ROOT, Failure, call
 
 # Everything is compiled as position-independent for the shared library's sake, which would otherwise stop inlining.
-RELEASE_FLAGS = "-O2 -DNDEBUG" + (" -fno-semantic-interposition" if sys.platform == "linux" else "")
+LINUX_FLAGS = "-fno-semantic-interposition"
+# The C++ library is the toolchain's, so what the system's lacks does not matter.
+MACOS_FLAGS = "-D_LIBCPP_DISABLE_AVAILABILITY"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Toolchain:
     def variables(self) -> dict[str, str]:
         """The environment of a build. With it, ccache serves every checkout and pip's temporary copies alike."""
         defaults = {"CCACHE_BASEDIR": str(ROOT), "CCACHE_NOHASHDIR": "1"}
+        if sys.platform == "darwin":
+            defaults["MACOSX_DEPLOYMENT_TARGET"] = "11.0"
         if ROOT in self.prefix.parents:
             defaults["CCACHE_COMPILERCHECK"] = "%compiler% --version"  # Each copy of the compiler has its own date.
         chosen = {key: os.environ.get(key, value) for key, value in defaults.items()}
@@ -41,7 +45,7 @@ class Toolchain:
         settings: dict[str, str | Path] = {
             "CMAKE_BUILD_TYPE": "Release",
             "CMAKE_CXX_COMPILER": self.tool("*-conda-linux-gnu-g++" if linux else "*-apple-darwin*-clang++"),
-            "CMAKE_CXX_FLAGS_RELEASE": RELEASE_FLAGS,
+            "CMAKE_CXX_FLAGS_RELEASE": f"-O2 -DNDEBUG {LINUX_FLAGS if linux else MACOS_FLAGS}",
             "CMAKE_EXE_LINKER_FLAGS": link_flags,
             "CMAKE_SHARED_LINKER_FLAGS": link_flags,
             "CMAKE_MAKE_PROGRAM": self.tool("ninja"),
