@@ -48,11 +48,11 @@ def requirements(host: str, *, development: bool) -> list[str]:
 def _find_pip(scratch: Path) -> list[str]:
     """A command that installs packages for this interpreter. Debian ships Python without pip and ensurepip."""
     if importlib.util.find_spec("pip"):
-        return [sys.executable, "-m", "pip", "install", "--disable-pip-version-check"]
+        return [sys.executable, "-m", "pip", "install"]
     if uv := shutil.which("uv"):
         return [uv, "pip", "install", "--python", sys.executable]
     if subprocess.run([sys.executable, "-m", "venv", scratch / "venv"], capture_output=True).returncode == 0:
-        return [str(scratch / "venv/bin/pip"), "install", "--disable-pip-version-check"]
+        return [str(scratch / "venv/bin/pip"), "install"]
     if pip := shutil.which("pip3") or shutil.which("pip"):
         return [pip, "--python", sys.executable, "install"]
     raise Failure("fetching the toolchain takes one of pip, Python's venv module, uv, micromamba or conda: install one")
@@ -63,8 +63,10 @@ def _install_with_rattler(prefix: Path, specs: list[str]) -> None:
     if importlib.util.find_spec("rattler"):
         call(sys.executable, installer, prefix, CHANNEL, *specs, to_stderr=True)
         return
+    quiet = {"PIP_ROOT_USER_ACTION": "ignore", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     with tempfile.TemporaryDirectory() as scratch:
-        call(*_find_pip(Path(scratch)), "--quiet", "--only-binary=:all:", "--target", scratch, RATTLER, to_stderr=True)
+        options = ["--quiet", "--only-binary=:all:", "--target", scratch]
+        call(*_find_pip(Path(scratch)), *options, RATTLER, env=quiet, to_stderr=True)
         call(sys.executable, installer, prefix, CHANNEL, *specs, env={"PYTHONPATH": scratch}, to_stderr=True)
 
 
