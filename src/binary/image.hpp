@@ -62,19 +62,21 @@ struct FunctionRange {
   std::uint64_t end = 0;
 };
 
-/// Thread-safe. Methods throw Error on a damaged table. This class itself is the image of a file with no content.
+/// Thread-safe. Methods throw Error on a damaged table.
 class Image {
  public:
   virtual ~Image() = default;
 
   [[nodiscard]] const AddressSpace& memory() const { return memory_; }
   /// The functions that run when the file is loaded.
-  [[nodiscard]] virtual std::vector<std::uint64_t> initialisers() const { return {}; }
+  [[nodiscard]] virtual std::vector<std::uint64_t> initialisers() const = 0;
   /// The address that the word at `address` holds after relocation, or 0 if it does not point into this file.
-  [[nodiscard]] virtual std::uint64_t pointer_at(std::uint64_t /*address*/) const { return 0; }
-  [[nodiscard]] virtual const Slot* slot_at(std::uint64_t /*address*/) const { return nullptr; }
+  [[nodiscard]] virtual std::uint64_t pointer_at(std::uint64_t address) const = 0;
+  [[nodiscard]] virtual const Slot* slot_at(std::uint64_t address) const = 0;
+  /// Where a call through the slot at `address` leads within this file, if that is quick to find. Otherwise 0.
+  [[nodiscard]] virtual std::uint64_t own_callee(std::uint64_t /*address*/) const { return 0; }
   /// The starts of functions on either side of `address`, when the file lists them.
-  [[nodiscard]] virtual std::optional<FunctionRange> function_around(std::uint64_t /*address*/) const { return {}; }
+  [[nodiscard]] virtual std::optional<FunctionRange> function_around(std::uint64_t address) const = 0;
 
  protected:
   AddressSpace memory_;

@@ -26,6 +26,10 @@ std::unique_ptr<const Object> read_fat(const Blob& file, Arch arch, Reader reade
 
 }  // namespace
 
+std::string_view Object::bytes_at(std::uint64_t address) const {
+  return empty_if_damaged([&] { return image().memory().at(address).text(); });
+}
+
 std::string Object::raw_name(Name name) const {
   // The linker's own symbols are not C's, and have no underscore.
   const bool bare =

@@ -12,7 +12,7 @@ namespace linkclash::binary {
 /// Where loading the file turns on flush-to-zero and leaves it on: "an initialiser", or a module's init function.
 std::optional<std::string> flush_to_zero_source(const Object& object);
 
-/// What the code reached from a file's initialisers does with symbols that the loader binds.
+/// What the code reached from a file's initialisers does with symbols that the loader binds. Each list is sorted.
 struct Initialisation {
   std::vector<Name> destroyed_at_exit;  ///< Objects whose address is passed to __cxa_atexit.
   std::vector<Name> addressed;          ///< Objects whose address is taken.
@@ -23,5 +23,8 @@ Initialisation initialisation(const Object& object);
 /// The dynamic symbols that a function calls or addresses through the PLT or GOT, itself or by way of the functions
 /// that it calls directly, down to `depth` calls.
 std::vector<Name> symbols_used_by(const Object& object, const Symbol& function, int depth = 2);
+
+/// The number or address that a function always returns, when it calls nothing.
+std::optional<std::uint64_t> returned_constant(const Object& object, const Symbol& function);
 
 }  // namespace linkclash::binary

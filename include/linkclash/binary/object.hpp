@@ -82,7 +82,7 @@ struct Symbol {
   Name name;     ///< Without Mach-O's leading underscore, so that one spelling serves both formats.
   Name version;  ///< Empty when unversioned or of the base version.
   std::uint64_t value = 0;
-  std::uint32_t size = 0;
+  std::uint32_t size = 0;  ///< Mach-O: the distance to the next symbol, so too large in a stripped file.
   std::uint16_t version_index = 0;
   /// Mach-O: where an import is sought, or a re-export comes from. ELF: the need that its version names, from 1.
   std::int16_t ordinal = 0;
@@ -135,6 +135,8 @@ class Object {
   [[nodiscard]] virtual const Image& image() const = 0;
 
   [[nodiscard]] bool defines(Name name) const { return !definitions(name).empty(); }
+  /// The file's bytes from an address to the end of its segment. Empty when it has none there.
+  [[nodiscard]] std::string_view bytes_at(std::uint64_t address) const;
   /// The name as the file spells it.
   [[nodiscard]] std::string raw_name(Name name) const;
 };

@@ -24,12 +24,22 @@ std::uint64_t partition_index(std::uint64_t count, const Test& is_before) {
   return low;
 }
 
+/// Empty when the table, which linkers sort by address, has none for `address`.
+Bytes find_relocation(const Bytes& table, std::uint64_t address) {
+  const auto is_before = [&](std::uint64_t index) { return table.read<std::uint64_t>(index * rela_size) < address; };
+  const Bytes found = table.from(partition_index(table.size() / rela_size, is_before) * rela_size);
+  return found.holds(0, rela_size) && found.read<std::uint64_t>(0) == address ? found : Bytes();
+}
+
 class ElfImage final : public Image {
  public:
   explicit ElfImage(std::string_view file) : tables_(file), file_size_(file.size()) {
     memory_ = tables_.memory();
     const Headers& headers = tables_.headers();
-    if (headers.value(dt_relasz) != 0) rela_ = memory_.at(headers.value(dt_rela)).slice(0, headers.value(dt_relasz));
+    if (headers.identity.is_64_bit) {
+      rela_ = memory_.at(headers.value(dt_rela)).slice(0, headers.value(dt_relasz));
+      jump_slots_ = memory_.at(headers.value(dt_jmprel)).slice(0, headers.value(dt_pltrelsz));
+    }
     relative_count_ = std::min<std::uint64_t>(headers.value(dt_relacount), rela_.size() / rela_size);
     if (const Segment* index = headers.segment(pt_gnu_eh_frame)) find_function_starts(index->address);
   }
@@ -49,17 +59,21 @@ class ElfImage final : public Image {
     const Bytes word = memory_.at(address);
     if (!word.holds(0, 8)) return 0;
     if (const auto target = word.read<std::uint64_t>(0); target != 0) return target;
-    const std::uint64_t index = partition_index(
-        relative_count_, [&](std::uint64_t each) { return rela_.read<std::uint64_t>(each * rela_size) < address; });
-    if (index < relative_count_ && rela_.read<std::uint64_t>(index * rela_size) == address) {
-      return rela_.read<std::uint64_t>((index * rela_size) + 16);
-    }
+    const Bytes relative = find_relocation(rela_.slice(0, relative_count_ * rela_size), address);
+    if (!relative.empty()) return relative.read<std::uint64_t>(16);
     if (const Slot* slot = slot_at(address)) return slot->own_address;
     return relative_count_ == 0 ? unsorted_target(address) : 0;
   }
 
   const Slot* slot_at(std::uint64_t address) const override {
     return find_slot(slots_.get([this] { return read_slots(); }), address);
+  }
+
+  std::uint64_t own_callee(std::uint64_t address) const override {
+    const Bytes relocation = find_relocation(jump_slots_, address);
+    if (relocation.empty()) return 0;
+    const SymbolEntry symbol = tables_.dynamic_symbol(relocation.read<std::uint64_t>(8) >> 32);
+    return symbol.section != shn_undef ? symbol.value : 0;
   }
 
   std::optional<FunctionRange> function_around(std::uint64_t address) const override {
@@ -111,6 +125,7 @@ class ElfImage final : public Image {
   MappedTables tables_;
   std::size_t file_size_;
   Bytes rela_;
+  Bytes jump_slots_;
   std::uint64_t relative_count_ = 0;
   Bytes function_starts_;
   std::uint64_t function_base_ = 0;

@@ -1,0 +1,104 @@
+#include "float_mode_sieve.hpp"
+
+#include "architectures.hpp"
+
+namespace linkclash::binary::code {
+namespace {
+
+std::uint64_t sign_extended(std::uint64_t value, unsigned bits) {
+  const std::uint64_t sign = std::uint64_t{1} << (bits - 1);
+  return ((value & ((sign << 1) - 1)) ^ sign) - sign;
+}
+
+/// ldmxcsr is 0F AE with a memory operand and 2 in the register field. Its AVX form has F8 or 78 in place of 0F.
+bool has_ldmxcsr(std::string_view code) {
+  for (std::size_t at = code.find('\xae', 1); at < code.size() - 1; at = code.find('\xae', at + 1)) {
+    const auto operand = static_cast<std::uint8_t>(code[at + 1]);
+    const char before = code[at - 1];
+    if ((before == '\x0f' || before == '\xf8' || before == '\x78') && (operand & 0x38) == 0x10 && operand < 0xc0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Where the bytes at `offset` would call or jump, counted from the start of `code`.
+std::optional<std::uint64_t> x86_64_target(const Bytes& code, std::uint64_t offset) {
+  const auto opcode = static_cast<std::uint8_t>(code.text()[offset]);
+  if ((opcode == 0xe8 || opcode == 0xe9) && code.holds(offset, 5)) {
+    return offset + 5 + sign_extended(code.read<std::uint32_t>(offset + 1), 32);
+  }
+  if (opcode == 0xeb && code.holds(offset, 2))
+    return offset + 2 + sign_extended(code.read<std::uint8_t>(offset + 1), 8);
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> aarch64_target(const Bytes& code, std::uint64_t offset) {
+  const std::uint32_t word = code.holds(offset, 4) ? code.read<std::uint32_t>(offset) : 0;
+  if ((word & 0x7c000000) != 0x14000000) return std::nullopt;
+  return offset + (sign_extended(word, 26) * 4);
+}
+
+}  // namespace
+
+bool FloatModeSieve::may_write(std::uint64_t function, int depth, std::uint64_t size) {
+  Bytes code = image_.memory().code_at(function);
+  if (code.empty()) return false;
+  if (const auto range = image_.function_around(function)) size = std::min(size, range->end - function);
+  code = code.slice(0, std::min<std::uint64_t>(size, code.size()));
+  return !code.empty() && (has_write(code) || (depth > 0 && calls_writer(code, function, depth - 1)));
+}
+
+bool FloatModeSieve::has_write(const Bytes& code) const {
+  if (arch_ == Arch::x86_64) return has_ldmxcsr(code.text());
+  for (std::uint64_t offset = 0; code.holds(offset, 4); offset += 4) {
+    if (aarch64::writes_fpcr(code.read<std::uint32_t>(offset))) return true;
+  }
+  return false;
+}
+
+bool FloatModeSieve::calls_writer(const Bytes& code, std::uint64_t address, int depth) {
+  const bool is_x86 = arch_ == Arch::x86_64;
+  for (std::uint64_t offset = 0; offset < code.size() && callees_left_ > 0; offset += is_x86 ? 1 : 4) {
+    const auto target = is_x86 ? x86_64_target(code, offset) : aarch64_target(code, offset);
+    if (target && *target >= code.size() && is_writer_called(address + *target, depth)) return true;
+  }
+  return false;
+}
+
+bool FloatModeSieve::is_writer_called(std::uint64_t target, int depth) {
+  if (image_.memory().code_at(target).empty()) return false;
+  Answer& answer = answers_[target];
+  if (answer.may_write || answer.depth >= depth) return answer.may_write;
+  answer.depth = depth;
+  if (const std::uint64_t slot = stub_slot(target); slot != 0) {
+    target = image_.own_callee(slot);
+  } else if (const auto range = image_.function_around(target); range && range->start != target) {
+    return false;
+  }
+  if (target == 0 || callees_left_ == 0) return false;
+  --callees_left_;
+  answer.may_write = may_write(target, depth);
+  return answer.may_write;
+}
+
+// A stub is `jmp [rip+x]`, or `adrp x16` and `ldr x17`, either perhaps after a mark for branch protection.
+std::uint64_t FloatModeSieve::stub_slot(std::uint64_t address) const {
+  const Bytes code = image_.memory().code_at(address);
+  if (!code.holds(0, 12)) return 0;
+  constexpr std::uint32_t endbr64 = 0xfa1e0ff3, bti_c = 0xd503245f;
+  const auto first = code.read<std::uint32_t>(0);
+  std::uint64_t at = first == endbr64 || first == bti_c ? 4 : 0;
+  if (arch_ == Arch::x86_64) {
+    if (code.read<std::uint8_t>(at) == 0xf2) ++at;
+    if (code.read<std::uint16_t>(at) != 0x25ff) return 0;
+    return address + at + 6 + sign_extended(code.read<std::uint32_t>(at + 2), 32);
+  }
+  const auto adrp = code.read<std::uint32_t>(at);
+  const auto load = code.read<std::uint32_t>(at + 4);
+  if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) return 0;
+  const std::uint64_t pages = sign_extended((((adrp >> 5) & 0x7ffff) << 2) | ((adrp >> 29) & 3), 21);
+  return ((((address + at) >> 12) + pages) << 12) + (std::uint64_t{(load >> 10) & 0xfff} * 8);
+}
+
+}  // namespace linkclash::binary::code

@@ -1,0 +1,135 @@
+// Finds code that turns on flush-to-zero while a file is loaded, and does not turn it off again.
+#include "../symbol_table.hpp"
+#include "float_mode_sieve.hpp"
+#include "linkclash/binary/code.hpp"
+#include "walker.hpp"
+
+namespace linkclash::binary {
+namespace {
+
+using code::FloatModeSieve;
+using code::Machine;
+using code::Value;
+using code::Walker;
+
+constexpr int call_depth = 2;
+/// A module's init function holds all its top-level statements, so it can be long.
+constexpr std::uint64_t module_function_size = 256U << 10;
+
+/// Any write that may clear the bits counts as restoring them, on whichever path: better silent than wrong.
+class ModeWatcher final : public code::Observer {
+ public:
+  ModeWatcher(FloatModeSieve& sieve, std::uint64_t bits) : sieve_(sieve), bits_(bits) {}
+
+  [[nodiscard]] bool leaves_flushing_on() const { return sets_ && !restores_; }
+
+  void on_float_mode_written(const Value& mode) override {
+    const bool edits_other_bits = mode.from_float_mode != UINT32_MAX && (mode.from_float_mode & bits_) == bits_;
+    if ((mode.known_ones() & bits_) != 0) {
+      sets_ = true;
+    } else if (!edits_other_bits) {
+      restores_ = true;
+    }
+  }
+
+  void on_call(const Value& callee, const Machine& /*machine*/) override {
+    const std::string_view name = callee.slot != nullptr ? callee.slot->symbol : "";
+    if (name == "fesetenv" || name == "feupdateenv" || name == "fesetmode") restores_ = true;
+  }
+
+  bool wants_to_enter(std::uint64_t function, int depth_left) override {
+    return sieve_.may_write(function, depth_left);
+  }
+
+ private:
+  FloatModeSieve& sieve_;
+  std::uint64_t bits_;
+  bool sets_ = false;
+  bool restores_ = false;
+};
+
+struct DefinitionFinder final : code::Observer {
+  void on_call(const Value& callee, const Machine& machine) override {
+    if (callee.slot != nullptr && callee.slot->symbol == "PyModuleDef_Init") definition = machine.argument(0).address();
+  }
+
+  std::uint64_t definition = 0;
+};
+
+/// With multi-phase initialisation, PyInit_x only hands Python a PyModuleDef, whose slots name the code to run.
+std::vector<std::uint64_t> exec_functions(const Object& object, std::uint64_t init_function) {
+  constexpr std::uint32_t py_mod_exec = 2, largest_slot_id = 15;
+  constexpr std::uint64_t slot_size = 16, max_slots = 16;
+  DefinitionFinder finder;
+  Walker(object, {.depth = 0, .instructions = 100}).walk({init_function}, finder);
+  if (finder.definition == 0) return {};
+  std::vector<std::uint64_t> functions;
+  // The offset of m_slots, which is larger in a free-threaded build.
+  for (const std::uint64_t field : {72, 88}) {
+    const std::uint64_t address = object.image().pointer_at(finder.definition + field);
+    const Bytes slots = address != 0 ? object.image().memory().at(address) : Bytes();
+    for (std::uint64_t at = 0; at < max_slots * slot_size && slots.holds(at, slot_size); at += slot_size) {
+      const auto id = slots.read<std::uint32_t>(at);
+      if (id == 0 || id > largest_slot_id) break;
+      if (id == py_mod_exec) functions.push_back(object.image().pointer_at(address + at + 8));
+    }
+  }
+  return functions;
+}
+
+class Search {
+ public:
+  explicit Search(const Object& object) : object_(object), sieve_(object.image(), object.header().arch) {}
+
+  std::optional<std::string> in_initialisers() {
+    for (const std::uint64_t function : object_.image().initialisers()) {
+      if (leaves_flushing_on(function, FloatModeSieve::usual_size)) return "an initialiser";
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::string> in_module_functions() {
+    static const Name multi_phase("PyModuleDef_Init");
+    static const Name single_phase("PyModule_Create2");
+    const bool has_phases = object_.imports(multi_phase);
+    if (!has_phases && !object_.imports(single_phase)) return std::nullopt;
+    int modules_left = 256;
+    for (const Symbol& symbol : object_.symbols()) {
+      if (!symbol.defined || !symbol.name.view().starts_with("PyInit_")) continue;
+      if (modules_left-- == 0) break;
+      std::vector<std::uint64_t> functions =
+          has_phases ? exec_functions(object_, symbol.value) : std::vector<std::uint64_t>();
+      functions.push_back(symbol.value);
+      for (const std::uint64_t function : functions) {
+        if (leaves_flushing_on(function, module_function_size)) return symbol.name.str();
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool leaves_flushing_on(std::uint64_t function, std::uint64_t size) {
+    if (!sieve_.may_write(function, call_depth, size)) return false;
+    if (!walker_) walker_.emplace(object_, Walker::Limits{call_depth, 100'000, true});
+    FloatModeSieve fresh(object_.image(), object_.header().arch);
+    ModeWatcher watcher(fresh, walker_->convention().flush_to_zero);
+    // A walk that was cut short may have missed the code that restores the mode.
+    return walker_->walk({function}, watcher) && watcher.leaves_flushing_on();
+  }
+
+  const Object& object_;
+  FloatModeSieve sieve_;
+  std::optional<Walker> walker_;
+};
+
+}  // namespace
+
+std::optional<std::string> flush_to_zero_source(const Object& object) {
+  if (!Walker::can_walk(object)) return std::nullopt;
+  return empty_if_damaged([&] {
+    const std::optional<std::string> source = Search(object).in_initialisers();
+    return source ? source : Search(object).in_module_functions();
+  });
+}
+
+}  // namespace linkclash::binary
