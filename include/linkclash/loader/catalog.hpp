@@ -22,9 +22,11 @@ enum class Presence : std::uint8_t {
 
 struct File {
   std::uint32_t id = 0;  ///< Counts from 0, to index tables with.
-  std::string path;      ///< The real path; for a file that was not read, its name or the place it is expected in.
-  std::string display;   ///< For JSON and for Finding::files.
-  std::string label;     ///< Short, for messages: "torch/lib/libc10.so".
+  /// The id of the first file with its device and inode. Hard links share it, and a process loads only one of them.
+  std::uint32_t identity = 0;
+  std::string path;     ///< The real path; for a file that was not read, its name or the place it is expected in.
+  std::string display;  ///< For JSON and for Finding::files.
+  std::string label;    ///< Short, for messages: "torch/lib/libc10.so".
   Presence presence = Presence::read;
   const binary::Object* object = nullptr;  ///< Null unless it was read.
   const environment::Package* package = nullptr;
@@ -58,8 +60,8 @@ class Catalog {
   [[nodiscard]] std::vector<const File*> known() const;
   /// The binary at a path, through any symlinks; null when it is missing or unreadable.
   [[nodiscard]] const File* at(std::string_view path) const;
-  /// The known files that export a name. The first call reads every file's symbols, in parallel.
-  /// The result is good until another file becomes known.
+  /// The known files that export a name, by id. The first call reads every file's symbols, in parallel.
+  /// The result stays valid, but lacks the files that become known later.
   [[nodiscard]] std::span<const Definition> definers(Name name) const;
 
   struct State;

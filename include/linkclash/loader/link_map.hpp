@@ -88,16 +88,29 @@ struct OpenResult {
   std::vector<Failure> failures;  ///< The loader stops at the first; those of its kind that would follow are here too.
 };
 
+/// The room that glibc sets aside at start-up for the thread-local variables of libraries that are opened later.
+struct StaticTls {
+  std::uint64_t capacity = 0;
+  std::uint64_t used = 0;
+  std::vector<Index> holders;  ///< In the order that they took their share.
+};
+
 /// Cheap to copy. It follows glibc, musl or dyld, as the catalog's platform says. For one thread at a time.
 class LinkMap {
  public:
   /// An empty process.
   explicit LinkMap(const Catalog& catalog);
+  LinkMap(const LinkMap& other);
+  LinkMap(LinkMap&& other) noexcept;
+  LinkMap& operator=(const LinkMap& other);
+  LinkMap& operator=(LinkMap&& other) noexcept;
+  ~LinkMap();
 
   /// Loads a program, LD_PRELOAD and their needs, and keeps what loaded even when some did not. A null program is one
   /// that was not seen and links only libc: the interpreter of a set of wheels, or the host of a plug-in.
   OpenResult start(const File* program);
-  /// dlopen by `caller`, or by the program. On failure nothing changes.
+  /// dlopen by `caller`, or by the program. On failure nothing changes. With `noload`, a file that is not loaded
+  /// gives no root and no failure.
   OpenResult open(std::string_view name, OpenFlags flags, Index caller = none);
 
   [[nodiscard]] Index size() const;
@@ -111,17 +124,22 @@ class LinkMap {
   [[nodiscard]] std::vector<Index> closure(Index index) const;
   /// The objects that were newly loaded with `root`, in the order that their constructors run.
   [[nodiscard]] std::vector<Index> initialisation_order(Index root) const;
+  [[nodiscard]] const StaticTls& static_tls() const;
 
   /// Where one of an object's references went when it was loaded.
   [[nodiscard]] Binding bind(Index from, const binary::Symbol& reference) const;
   /// One for each symbol that its relocations name.
   [[nodiscard]] std::vector<Binding> bindings(Index from) const;
-  /// Those that went to another object although a different loaded object, perhaps `from` itself, defines the name
-  /// too. Kept with the object, so copies of this map share the work.
+  /// Those that went to another object although a different object in its scope, perhaps `from` itself, defines the
+  /// name too. Kept with the object, so copies of this map share the work.
   [[nodiscard]] std::span<const Binding> contested(Index from) const;
 
+  struct State;
+  /// For the loader's own sources.
+  [[nodiscard]] State& state() { return *state_; }
+
  private:
-  const Catalog* catalog_;
+  std::unique_ptr<State> state_;
 };
 
 /// What `ldd` shows: the file loaded alone, with no symbol bound, and every need that resolves kept.

@@ -12,7 +12,8 @@ namespace linkclash::loader {
 bool is_platform_library(const Platform& platform, std::string_view name);
 /// A library that comes with a GPU's kernel driver, and so cannot be shipped. Takes a name or a path.
 bool is_gpu_driver(std::string_view name);
-/// Below a prefix of Homebrew, MacPorts or Fink.
-bool is_in_mac_package_prefix(std::string_view path);
+/// The prefix of Homebrew, MacPorts or Fink that a path lies below; empty when there is none.
+std::string_view mac_package_prefix(std::string_view path);
+inline bool is_in_mac_package_prefix(std::string_view path) { return !mac_package_prefix(path).empty(); }
 
 }  // namespace linkclash::loader

@@ -1,0 +1,98 @@
+#include "linkclash/loader/ld_cache.hpp"
+
+#include "file_table.hpp"
+#include "linkclash/base/error.hpp"
+#include "linkclash/base/path.hpp"
+
+namespace linkclash::loader {
+namespace {
+
+// The layouts are those of glibc's dl-cache.h.
+struct Layout {
+  std::string_view magic;
+  std::uint64_t count_at;
+  std::uint64_t header_size;
+  std::uint64_t entry_size;
+};
+constexpr Layout old_layout{"ld.so-1.7.0", 12, 16, 12};
+constexpr Layout new_layout{"glibc-ld.so.cache1.1", 20, 48, 24};
+constexpr std::uint64_t name_at = 4;
+constexpr std::uint64_t path_at = 8;
+constexpr std::uint64_t capabilities_at = 16;
+
+std::uint64_t table_end(const Bytes& cache, const Layout& layout) {
+  return layout.header_size + cache.read<std::uint32_t>(layout.count_at) * layout.entry_size;
+}
+
+/// Older caches do not record their byte order, but only the right one gives a table that fits the file.
+Bytes in_own_order(std::string_view content, const Layout& layout) {
+  const Bytes little(content);
+  return table_end(little, layout) <= content.size() ? little : little.in_order(std::endian::big);
+}
+
+std::vector<CacheEntry> read_table(const Bytes& cache, const Layout& layout, const Bytes& strings) {
+  std::vector<CacheEntry> entries;
+  const std::uint64_t end = table_end(cache, layout);
+  for (std::uint64_t at = layout.header_size; at < end; at += layout.entry_size) {
+    entries.push_back({strings.string_at(cache.read<std::uint32_t>(at + name_at)),
+                       strings.string_at(cache.read<std::uint32_t>(at + path_at)),
+                       layout.entry_size > capabilities_at && cache.read<std::uint64_t>(at + capabilities_at) != 0});
+  }
+  return entries;
+}
+
+std::vector<std::string> matching_files(const source::Tree& tree, const std::string& pattern) {
+  std::vector<std::string> paths;
+  try {
+    for (const source::DirectoryEntry& entry : tree.list(dir_name(pattern))) {
+      if (matches_pattern(base_name(pattern), entry.name)) paths.push_back(join_path(dir_name(pattern), entry.name));
+    }
+  } catch (const Error&) {
+    return {};  // ldconfig, too, goes on without what it cannot read.
+  }
+  return paths;
+}
+
+void read_configuration(const source::Tree& tree, const std::string& path, std::vector<std::string>& visited,
+                        std::vector<std::string>& folders) {
+  constexpr std::size_t max_files = 256;
+  if (has(visited, path) || visited.size() == max_files) return;
+  visited.push_back(path);
+  const Blob file = read_if_present(tree, path);
+  for (std::string_view line : split_lines(file.data)) {
+    line = trim(line.substr(0, line.find('#')));
+    if (line.starts_with('/')) add_once(folders, line.substr(0, line.find('=')));
+    if (!line.starts_with("include ") && !line.starts_with("include\t")) continue;
+    for (const std::string& pattern : words(line.substr(line.find_first_of(" \t")), " \t")) {
+      for (const std::string& included : matching_files(tree, normal_path(join_path(dir_name(path), pattern)))) {
+        read_configuration(tree, included, visited, folders);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<CacheEntry> parse_ld_cache(std::string_view content) {
+  if (content.starts_with(old_layout.magic)) {
+    const Bytes cache = in_own_order(content, old_layout);
+    const std::uint64_t end = table_end(cache, old_layout);
+    const Bytes rest = cache.from(end);
+    // In the combined format the new table follows the old one, after at most 4 bytes of padding.
+    const std::size_t padding = rest.text().substr(0, 4 + new_layout.magic.size()).find(new_layout.magic);
+    if (padding == std::string_view::npos) return read_table(cache, old_layout, rest);
+    content = rest.text().substr(padding);
+  }
+  if (!content.starts_with(new_layout.magic)) fail("not an ld.so.cache");
+  const Bytes cache = in_own_order(content, new_layout);
+  return read_table(cache, new_layout, cache);
+}
+
+std::vector<std::string> configured_folders(const source::Tree& tree) {
+  std::vector<std::string> visited;
+  std::vector<std::string> folders;
+  read_configuration(tree, "/etc/ld.so.conf", visited, folders);
+  return folders;
+}
+
+}  // namespace linkclash::loader

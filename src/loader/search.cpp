@@ -1,0 +1,62 @@
+#include "search.hpp"
+
+#include "linkclash/base/path.hpp"
+
+namespace linkclash::loader {
+
+std::string platform_mismatch(const binary::Header& header, const Platform& platform) {
+  const bool for_macos = header.format == binary::Format::macho;
+  if (for_macos != (platform.loader == LoaderKind::dyld)) {
+    return for_macos ? "it is for macOS, not Linux" : "it is for Linux, not macOS";
+  }
+  if (platform.arch == Arch::unknown || header.arch == platform.arch) return {};
+  return concat("it is for ", to_string(header.arch), ", not ", to_string(platform.arch));
+}
+
+bool Search::try_file(const std::string& path, FoundBy how, const File* owner) {
+  const Probe& probe = files_.probe(path);
+  if (probe.file == nullptr) {
+    return !probe.problem.empty() && refuse(path, Failure::Kind::unreadable, probe.problem, false);
+  }
+  const binary::Header& header = probe.file->object->header();
+  if (const std::string mismatch = platform_mismatch(header, platform_); !mismatch.empty()) {
+    return refuse(path, Failure::Kind::wrong_architecture, mismatch, header.format == binary::Format::elf);
+  }
+  if (header.kind != binary::ObjectKind::shared && header.kind != binary::ObjectKind::executable) {
+    return refuse(path, Failure::Kind::unreadable, "it is not a shared library", false);
+  }
+  found_ = {.file = probe.file, .path = path, .how = how, .search_path_owner = owner};
+  return true;
+}
+
+bool Search::try_folders(const Folders& folders, FoundBy how, const File* owner) {
+  for (const Folder* folder : folders) {
+    note_place(folder->path);
+    if (!folder->exists) continue;
+    for (const std::string& subfolder : folder->subfolders) {
+      if (try_file(join_path(subfolder, name_), how, owner)) return true;
+    }
+    if (try_file(join_path(folder->path, name_), how, owner)) return true;
+  }
+  return false;
+}
+
+bool Search::refuse(const std::string& path, Failure::Kind kind, std::string_view cause, bool skippable) {
+  const bool stops = on_refusal_ == OnRefusal::stop || (on_refusal_ != OnRefusal::skip && !skippable);
+  if (stops || found_.detail.empty()) {
+    found_.failure = kind;
+    found_.detail = concat(files_.tree().display(path), ": ", cause);
+  }
+  return stops;
+}
+
+void Search::assume(const File& file) { found_ = {.file = &file, .path = file.path, .how = FoundBy::assumption}; }
+
+Found Search::finish() {
+  if (found_.file == nullptr) {
+    for (const std::string_view place : places_) add_once(found_.sought, files_.tree().display(place));
+  }
+  return std::move(found_);
+}
+
+}  // namespace linkclash::loader
