@@ -65,6 +65,12 @@ bool has(const Items& items, const Item& item) {
   return std::find(items.begin(), items.end(), item) != items.end();
 }
 
+/// Whether `part` of some item equals `value`; `part` is a member or a function.
+template <typename Items, typename Value, typename Part>
+bool has(const Items& items, const Value& value, Part part) {
+  return std::ranges::find(items, value, part) != items.end();
+}
+
 /// Appends unless present, so the order of first appearance is kept.
 template <typename Item, typename Value>
 void add_once(std::vector<Item>& items, const Value& value) {

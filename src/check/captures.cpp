@@ -1,0 +1,73 @@
+#include "captures.hpp"
+
+#include "linkclash/base/mangled_name.hpp"
+#include "linkclash/base/text.hpp"
+#include "linkclash/check/draft.hpp"
+
+namespace linkclash::check {
+namespace {
+
+std::vector<Name> names_in(const binary::Object& object, std::string_view scope) {
+  std::vector<Name> names;
+  for (const binary::Symbol& symbol : object.symbols()) {
+    if (!symbol.defined) continue;
+    const MangledName name = read_mangled_name(symbol.name);
+    if (name.scope == scope && !name.is_template) names.push_back(symbol.name);
+  }
+  return names;
+}
+
+std::string leading_parts(std::string_view version, int count) {
+  std::string parts;
+  for (const std::string_view part : split(version, '.')) {
+    if (count-- > 0) parts += concat(part, '.');
+  }
+  return parts;
+}
+
+}  // namespace
+
+std::vector<Capture> captures_in(const process::Process& process) {
+  std::vector<Capture> captures;
+  for (loader::Index from = 0; from < process.map().size(); ++from) {
+    const loader::File& victim = process.file(from);
+    if (!victim.in_target) continue;
+    const auto first = static_cast<std::ptrdiff_t>(captures.size());
+    for (const loader::Binding& binding : process.map().contested(from)) {
+      if (!binding.reference->defined || binding.definition == nullptr) continue;
+      // A copy relocation moves a library's variable into the program on purpose.
+      if (((binding.definition->uses | binding.reference->uses) & binary::Use::copy) != 0) continue;
+      const loader::File& captor = process.file(binding.to);
+      if (same_owner(victim, captor)) continue;
+      auto capture = std::ranges::find(captures.begin() + first, captures.end(), binding.to, &Capture::to);
+      if (capture == captures.end()) capture = captures.insert(capture, {from, binding.to, &victim, &captor});
+      capture->bindings.push_back(&binding);
+    }
+  }
+  return captures;
+}
+
+Overlap name_overlap(const binary::Object& one, const binary::Object& other, std::string_view scope) {
+  const std::vector<Name> names = names_in(one, scope);
+  const auto shared = std::ranges::count_if(names, [&](Name name) { return other.defines(name); });
+  return {static_cast<std::size_t>(shared), std::min(names.size(), names_in(other, scope).size())};
+}
+
+bool Versions::differ() const { return known() && compare_versions(one, other) != 0; }
+
+bool Versions::incompatible() const {
+  return known() &&
+         compare_versions(leading_parts(one, library->stable_parts), leading_parts(other, library->stable_parts)) != 0;
+}
+
+Versions versions_of(const component::Components& components, const ruleset::Library* library, const loader::File& one,
+                     const loader::File& other) {
+  const auto version_in = [&](const loader::File& file) {
+    if (library == nullptr || file.object == nullptr) return std::string();
+    const component::Copy* copy = components.copy_of(*library, *file.object);
+    return copy != nullptr ? copy->version : std::string();
+  };
+  return {library, version_in(one), version_in(other)};
+}
+
+}  // namespace linkclash::check
