@@ -23,4 +23,11 @@ function(linkclash_stage name)
     target_link_libraries(${name}_test PRIVATE linkclash_${name} GTest::gtest_main)
     add_test(NAME ${name} COMMAND ${name}_test)
   endif()
+
+  # A small program through which pytest sees a stage's own results.
+  if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/${name}/facts.cpp)
+    add_executable(${name}_facts ${PROJECT_SOURCE_DIR}/tests/${name}/facts.cpp)
+    set_target_properties(${name}_facts PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(${name}_facts PRIVATE linkclash_${name} nlohmann_json::nlohmann_json)
+  endif()
 endfunction()

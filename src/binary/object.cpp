@@ -2,18 +2,22 @@
 #include "linkclash/binary/object.hpp"
 
 #include "elf/mapped.hpp"
+#include "lief/readers.hpp"
 #include "linkclash/base/magic.hpp"
 #include "macho/mapped.hpp"
 
 namespace linkclash::binary {
 namespace {
 
-std::unique_ptr<const Object> read_elf(const Blob& file, Reader /*reader*/) {
-  return elf::make_object(file, std::make_unique<elf::MappedTables>(file.data));
+// LIEF makes the best of a truncated file, where a loader refuses it. So the mapped reader always checks the headers.
+std::unique_ptr<const Object> read_elf(const Blob& file, Reader reader) {
+  auto mapped = std::make_unique<elf::MappedTables>(file.data);
+  return elf::make_object(file, reader == Reader::lief ? lief::read_elf(file.data) : std::move(mapped));
 }
 
-std::unique_ptr<const Object> read_macho(const Blob& slice, Reader /*reader*/) {
-  return macho::make_object(slice, std::make_unique<macho::MappedTables>(slice.data));
+std::unique_ptr<const Object> read_macho(const Blob& slice, Reader reader) {
+  auto mapped = std::make_unique<macho::MappedTables>(slice.data);
+  return macho::make_object(slice, reader == Reader::lief ? lief::read_macho(slice.data) : std::move(mapped));
 }
 
 std::unique_ptr<const Object> read_fat(const Blob& file, Arch arch, Reader reader) {

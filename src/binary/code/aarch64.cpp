@@ -39,6 +39,11 @@ Flow flow_of(std::string_view name) {
 /// One or two registers, the memory, and perhaps a step for its base register to take afterwards.
 bool translate_transfer(const cs_arm64& detail, bool is_load, std::vector<Step>& steps) {
   const std::span operands(detail.operands, detail.op_count);
+  if (is_load && operands.size() == 2 && operands[1].type == ARM64_OP_IMM) {
+    const Operand literal = Operand::of_memory(no_register, operands[1].imm, size_of(operands[0].reg));
+    steps.push_back({Action::move, operand_of(operands[0]), literal});
+    return true;
+  }
   const std::size_t count = operands.size() > 2 && operands[2].type == ARM64_OP_MEM ? 2 : 1;
   if (operands.size() <= count || operands[count].type != ARM64_OP_MEM) return false;
   const arm64_op_mem& memory = operands[count].mem;

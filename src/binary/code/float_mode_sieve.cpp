@@ -61,13 +61,16 @@ bool FloatModeSieve::calls_writer(const Bytes& code, std::uint64_t address, int 
   const bool is_x86 = arch_ == Arch::x86_64;
   for (std::uint64_t offset = 0; offset < code.size() && callees_left_ > 0; offset += is_x86 ? 1 : 4) {
     const auto target = is_x86 ? x86_64_target(code, offset) : aarch64_target(code, offset);
-    if (target && *target >= code.size() && is_writer_called(address + *target, depth)) return true;
+    // What lies within `code` has been searched, but a stub there leads elsewhere.
+    const bool leads_away = target && (*target >= code.size() || stub_slot(address + *target) != 0);
+    if (leads_away && is_writer_called(address + *target, depth)) return true;
+    if (is_x86 && is_writer_called(callee_without_stub(code.from(offset), address + offset), depth)) return true;
   }
   return false;
 }
 
 bool FloatModeSieve::is_writer_called(std::uint64_t target, int depth) {
-  if (image_.memory().code_at(target).empty()) return false;
+  if (target == 0 || image_.memory().code_at(target).empty()) return false;
   Answer& answer = answers_[target];
   if (answer.may_write || answer.depth >= depth) return answer.may_write;
   answer.depth = depth;
@@ -80,6 +83,15 @@ bool FloatModeSieve::is_writer_called(std::uint64_t target, int depth) {
   --callees_left_;
   answer.may_write = may_write(target, depth);
   return answer.may_write;
+}
+
+// With -fno-plt, as conda builds, a call reads its slot itself.
+std::uint64_t FloatModeSieve::callee_without_stub(const Bytes& code, std::uint64_t address) const {
+  const std::string_view bytes = code.text();
+  if (bytes.size() < 6 || bytes[0] != '\xff' || (bytes[1] != '\x15' && bytes[1] != '\x25')) return 0;
+  const std::uint64_t place = address + 6 + sign_extended(code.read<std::uint32_t>(2), 32);
+  const Slot* slot = image_.memory().at(place).empty() ? nullptr : image_.slot_at(place);
+  return slot != nullptr ? slot->own_address : 0;
 }
 
 // A stub is `jmp [rip+x]`, or `adrp x16` and `ldr x17`, either perhaps after a mark for branch protection.

@@ -29,6 +29,7 @@ class FloatModeSieve {
   [[nodiscard]] bool has_write(const Bytes& code) const;
   bool calls_writer(const Bytes& code, std::uint64_t address, int depth);
   bool is_writer_called(std::uint64_t target, int depth);
+  [[nodiscard]] std::uint64_t callee_without_stub(const Bytes& code, std::uint64_t address) const;
   [[nodiscard]] std::uint64_t stub_slot(std::uint64_t address) const;
 
   const Image& image_;

@@ -206,7 +206,8 @@ class ElfObject final : public Object {
       if (stays_within_file(entry) || entry.name.empty()) continue;
       Symbol& symbol = found.emplace_back(make_symbol(entry));
       symbol.uses = uses[index];
-      symbol.writable = symbol.defined && !symbol.absolute && entry.type != stt_tls && writable.holds(entry.value);
+      const bool is_storage = symbol.type != SymbolType::tls && symbol.type != SymbolType::function;
+      symbol.writable = symbol.defined && !symbol.absolute && is_storage && writable.holds(entry.value);
       versions.apply(entry.version, symbol);
     }
     facts.table = SymbolTable(std::move(found));
