@@ -1,0 +1,30 @@
+// Internal. Ranges of versions, as pip writes them: ">=3.0, <4, !=3.0.7", "==1.2.*" and "~=1.2".
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace linkclash::policy {
+
+class VersionRange {
+ public:
+  static std::optional<VersionRange> parse(std::string_view text);
+
+  [[nodiscard]] bool contains(std::string_view version) const;
+
+ private:
+  struct Clause {
+    std::string relation;
+    std::string version;
+    bool is_prefix = false;
+  };
+
+  std::vector<Clause> clauses_;
+};
+
+/// As compare_versions, but a last letter counts too: OpenSSL's 1.1.1w is after 1.1.1k.
+int compare_releases(std::string_view left, std::string_view right);
+
+}  // namespace linkclash::policy

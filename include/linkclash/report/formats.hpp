@@ -1,0 +1,51 @@
+// Internal. The formats of a scan. Each is one file of src/report/formats/, and one row of the table in formats.cpp.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "linkclash/linkclash.hpp"
+#include "linkclash/report/json.hpp"
+#include "linkclash/report/page.hpp"
+
+namespace linkclash::loader {
+class Catalog;
+}
+namespace linkclash::ruleset {
+struct RuleSet;
+}
+
+namespace linkclash::report {
+
+struct Scan {
+  const Report& report;
+  const ruleset::RuleSet& rules;
+  std::vector<const loader::Catalog*> catalogs;  ///< One for each environment.
+  std::optional<Severity> fail_on;               ///< Nothing when no finding fails the run.
+  bool allow_incomplete = false;
+  std::string checkout;  ///< The folder that CI services take paths from.
+  std::string manifest;  ///< A file in it, on which to show the findings that have no source line.
+  Style style;
+
+  /// Notes are only counted, unless they are asked for or fail the run.
+  [[nodiscard]] Severity least_shown() const;
+  [[nodiscard]] std::vector<const Finding*> shown() const;
+  [[nodiscard]] bool fails(const Finding& finding) const { return fail_on && finding.severity >= *fail_on; }
+  /// Where to show a finding in a review: its source line, or else the manifest. The path is from `checkout`.
+  [[nodiscard]] Location place(const Finding& finding) const;
+};
+
+std::vector<std::string> format_names();
+/// `format` is one of `format_names`.
+std::string render(std::string_view format, const Scan& scan);
+
+// Parts that other commands show too.
+void add_finding(Page& page, const Finding& finding);
+void add_unread(Page& page, const Report& report);
+Json finding_json(const Finding& finding);
+Json component_json(const Component& component);
+Json report_json(const Report& report);
+
+}  // namespace linkclash::report

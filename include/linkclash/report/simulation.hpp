@@ -1,0 +1,14 @@
+// Internal. A simulated process, as `simulate` shows it.
+#pragma once
+
+#include <string>
+
+#include "linkclash/check/context.hpp"
+#include "linkclash/report/page.hpp"
+
+namespace linkclash::report {
+
+std::string simulation_text(const check::Context& context, const process::Process& process, const Style& style);
+std::string simulation_json(const check::Context& context, const process::Process& process);
+
+}  // namespace linkclash::report

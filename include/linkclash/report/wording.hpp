@@ -1,0 +1,38 @@
+// Internal. What every format says of a finding and of a report, before any escaping or layout.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "linkclash/linkclash.hpp"
+
+namespace linkclash::report {
+
+/// The release, as in 0.1.0.
+std::string_view program_version();
+
+/// Demangled; a long name loses its parameters, and then its template arguments.
+std::string short_symbol(std::string_view symbol);
+/// "import a -> a/_core.so -> a.libs/libb.so (loaded first)"
+std::string describe(const Chain& chain);
+/// "tests/test_a.py:3"
+std::string describe(const Location& location);
+/// What follows a finding's message and chains: files, details, symbols, effect, order and fix. An empty label
+/// continues the line before. Long lists are cut short unless `verbose`.
+std::vector<Detail> evidence(const Finding& finding, bool verbose);
+/// The chains and the evidence, as plain lines.
+std::vector<std::string> evidence_lines(const Finding& finding, bool verbose);
+
+std::size_t count(const std::vector<Finding>& findings, Severity severity);
+/// "2 errors and 1 warning"; empty when there are none at or above `least`.
+std::string tally(const std::vector<Finding>& findings, Severity least);
+/// "Audited .venv (CPython 3.12, glibc 2.36, x86-64): 12 packages, 405 binaries."
+std::string describe(const Summary& summary);
+/// One or two sentences on the outcome, for a view that shows the findings at or above `least`.
+std::string verdict(const Report& report, Severity least);
+/// "The audit is incomplete: 2 files could not be read"
+std::string incompleteness(const Report& report);
+
+}  // namespace linkclash::report

@@ -1,0 +1,66 @@
+#include "command.hpp"
+#include "linkclash/base/error.hpp"
+
+namespace linkclash::cli {
+
+Command scan_command();
+Command order_command();
+Command simulate_command();
+Command diff_command();
+Command inventory_command();
+Command graph_command();
+Command tree_command();
+Command why_command();
+Command rules_command();
+Command explain_command();
+Command generate_command();
+
+namespace {
+
+void add_general_options(Command& command, GeneralFlags& flags) {
+  std::vector<Option> options = {
+      {.name = "--verbose", .help = "Show notes, and lists in full", .into = &flags.verbose, .letter = 'v'},
+      {"--color", "WHEN", "Colour the text; auto honours NO_COLOR", &flags.colour, {"auto", "always", "never"}},
+      {.name = "--jobs", .value = "N", .help = "Threads to use, if not one a core", .into = &flags.jobs, .letter = 'j'},
+      {"--timings", "", "Print each stage's time to standard error", &flags.timings},
+  };
+  for (Option& option : options) {
+    option.group = "General";
+    command.options.push_back(std::move(option));
+  }
+}
+
+}  // namespace
+
+std::vector<Command> all_commands(GeneralFlags& general) {
+  std::vector<Command> commands;
+  for (const auto make : {
+           scan_command,
+           order_command,
+           simulate_command,
+           diff_command,
+           inventory_command,
+           graph_command,
+           tree_command,
+           why_command,
+           rules_command,
+           explain_command,
+           generate_command,
+       }) {
+    add_general_options(commands.emplace_back(make()), general);
+  }
+  return commands;
+}
+
+Option format_option(std::string& into, std::vector<std::string> formats) {
+  into = formats.front();
+  return {"--format", "FORMAT", "What to print", &into, std::move(formats), 'f'};
+}
+
+std::uint64_t parse_count(std::string_view flag, std::string_view text) {
+  const std::optional<std::int64_t> number = parse_integer(text);
+  if (!number || *number < 1) fail(flag, " takes a whole number from 1 up, not '", text, "'");
+  return *number;
+}
+
+}  // namespace linkclash::cli

@@ -1,0 +1,43 @@
+#include "../session.hpp"
+#include "../terminal.hpp"
+#include "linkclash/report/dependencies.hpp"
+
+namespace linkclash::cli {
+namespace {
+
+struct Flags {
+  Session session;
+  std::string format;
+};
+
+int run_graph(Flags& flags) {
+  const std::vector<audit::Subject*> subjects = flags.session.subjects_without_rules();
+  const std::vector<std::string> unread = warn_of_unread(subjects);
+  std::vector<report::NamedGraph> graphs;
+  for (audit::Subject* subject : subjects) {
+    graphs.push_back({subject->environment().name, std::make_unique<graph::DependencyGraph>(subject->catalog())});
+  }
+  if (flags.format == "json") print(report::graph_json(graphs, unread));
+  if (flags.format == "dot") print(report::graph_dot(graphs));
+  if (flags.format == "mermaid") print(report::graph_mermaid(graphs));
+  return passed;
+}
+
+}  // namespace
+
+Command graph_command() {
+  const auto flags = std::make_shared<Flags>();
+  Command command{
+      .name = "graph",
+      .summary = "Print which binary needs which",
+      .description = {"Each need leads to the file that the loader would pick if the binary were loaded alone."},
+      .options = {flags->session.targets_argument(), format_option(flags->format, {"json", "dot", "mermaid"}),
+                  flags->session.environment_option()},
+      .examples = {{"graph .venv --format dot | dot -Tsvg > graph.svg", "Draw the graph with Graphviz"}},
+      .run = [flags](const report::Style&) { return run_graph(*flags); },
+  };
+  flags->session.add_options(command);
+  return command;
+}
+
+}  // namespace linkclash::cli

@@ -1,0 +1,63 @@
+#include "linkclash/report/inventory.hpp"
+
+#include <map>
+
+#include "../session.hpp"
+#include "../terminal.hpp"
+
+namespace linkclash::cli {
+namespace {
+
+struct Flags {
+  Session session;
+  std::string format;
+};
+
+report::Inventory take_inventory(const std::vector<audit::Subject*>& subjects) {
+  report::Inventory inventory{.unread = warn_of_unread(subjects)};
+  // An image's environments share its system libraries.
+  std::map<std::pair<std::string, std::string>, report::Inventory::Item> items;
+  for (audit::Subject* subject : subjects) {
+    const std::vector<Component> components = subject->inventory();
+    std::map<std::string, std::string> labels;
+    for (const loader::File* file : subject->catalog().known()) labels[file->display] = file->label;
+    for (const Component& component : components) {
+      const std::string& label = labels.try_emplace(component.path, component.path).first->second;
+      items.try_emplace({component.name, component.path}, report::Inventory::Item{component, label});
+    }
+    for (const environment::Package& package : subject->environment().packages) {
+      inventory.packages.push_back({package.name, package.version, package.manager == environment::Manager::pip});
+    }
+  }
+  for (auto& entry : items) inventory.items.push_back(std::move(entry.second));
+  return inventory;
+}
+
+int run_inventory(Flags& flags, const report::Style& style) {
+  const report::Inventory inventory = take_inventory(flags.session.subjects());
+  if (flags.format == "text") print(report::inventory_text(inventory, style));
+  if (flags.format == "json") print(report::inventory_json(inventory));
+  if (flags.format == "cyclonedx") print(report::inventory_cyclonedx(inventory));
+  return passed;
+}
+
+}  // namespace
+
+Command inventory_command() {
+  const auto flags = std::make_shared<Flags>();
+  Command command{
+      .name = "inventory",
+      .summary = "List the libraries in a target, shared or embedded",
+      .description = {"Libraries are recognised by their content, so a renamed, stripped or statically linked copy is "
+                      "listed too, with its version and the package that brought it."},
+      .options = {flags->session.targets_argument(), format_option(flags->format, {"text", "json", "cyclonedx"}),
+                  flags->session.environment_option()},
+      .examples = {{"inventory .venv", "See which packages carry their own OpenSSL or OpenMP"},
+                   {"inventory dist/ --format cyclonedx", "Make a bill of materials for a vulnerability scanner"}},
+      .run = [flags](const report::Style& style) { return run_inventory(*flags, style); },
+  };
+  flags->session.add_options(command);
+  return command;
+}
+
+}  // namespace linkclash::cli

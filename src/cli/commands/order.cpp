@@ -1,0 +1,47 @@
+#include "linkclash/report/order.hpp"
+
+#include "../session.hpp"
+#include "../terminal.hpp"
+
+namespace linkclash::cli {
+namespace {
+
+struct Flags {
+  Session session;
+  std::vector<std::string> imports;
+  std::string format;
+};
+
+int run_order(Flags& flags, const report::Style& style) {
+  audit::Subject& subject = flags.session.subject_with(flags.imports);
+  const advice::ImportOrder order = advice::safe_order(subject.checker(), subject.simulator(), flags.imports);
+  warn_of_unread({&subject});
+  print(flags.format == "json" ? report::order_json(order) : report::order_text(order, style));
+  return order.exists() ? passed : found;
+}
+
+}  // namespace
+
+Command order_command() {
+  const auto flags = std::make_shared<Flags>();
+  Command command{
+      .name = "order",
+      .summary = "Give a safe import order, or say why there is none",
+      .description = {"Prints one order that avoids every clash which an order can avoid. The exit status is 1 when no "
+                      "order is safe."},
+      .options = {flags->session.targets_argument(),
+                  {.name = "--import",
+                   .value = "MODULE,...",
+                   .help = "The modules to order; with none, all whose order matters",
+                   .into = &flags->imports,
+                   .commas = true},
+                  format_option(flags->format, {"text", "json"}),
+                  flags->session.environment_option()},
+      .examples = {{"order .venv --import torch,onnx,sklearn", "Put these imports in an order that works"}},
+      .run = [flags](const report::Style& style) { return run_order(*flags, style); },
+  };
+  flags->session.add_options(command);
+  return command;
+}
+
+}  // namespace linkclash::cli

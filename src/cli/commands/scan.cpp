@@ -1,0 +1,79 @@
+#include "../gate.hpp"
+#include "../terminal.hpp"
+#include "linkclash/policy/diff.hpp"
+#include "linkclash/policy/saved.hpp"
+
+namespace linkclash::cli {
+namespace {
+
+struct Flags {
+  Session session;
+  Gate gate{"error"};
+  std::string baseline;
+  bool no_baseline = false;
+  std::string write_baseline;
+};
+
+void remove_accepted(Report& report, const std::vector<Finding>& accepted) {
+  std::vector<Finding> rest = policy::new_findings(report.findings, accepted);
+  report.suppressed += report.findings.size() - rest.size();
+  report.findings = std::move(rest);
+}
+
+int run_scan(Flags& flags, const report::Style& style) {
+  policy::Config& config = flags.session.config();
+  flags.gate.configure(config);
+  const std::string& baseline = flags.baseline.empty() ? config.baseline : flags.baseline;
+  const bool reads_baseline = !baseline.empty() && !flags.no_baseline && flags.write_baseline.empty();
+  std::vector<Finding> accepted = reads_baseline ? policy::read_baseline(baseline) : std::vector<Finding>();
+
+  audit::Audit& audit = flags.session.audit();
+  policy::Filter filter(config, audit.rules(), policy::today());
+  Report report = full_report(audit, config);
+  filter.apply(report);
+  if (!flags.write_baseline.empty()) {
+    accepted = report.findings;
+    policy::write_baseline(flags.write_baseline, accepted);
+    tell(Severity::note, concat("wrote ", counted(accepted.size(), "finding"), " to ", flags.write_baseline));
+  }
+  remove_accepted(report, accepted);
+  filter.report_stale_ignores(report);
+
+  report::Scan scan = Gate::view(report, audit.rules(), config, style);
+  for (const auto& subject : audit.subjects()) scan.catalogs.push_back(&subject->catalog());
+  flags.gate.publish(scan, report::render);
+  return Gate::exit_status(scan);
+}
+
+}  // namespace
+
+Command scan_command() {
+  const auto flags = std::make_shared<Flags>();
+  Command command{
+      .name = "scan",
+      .summary = "Audit an environment, wheels, a build tree or an image",
+      .description = {"Reports what will break when the target's native libraries meet in one process, in which import "
+                      "order, and how to fix it. Nothing from the target is run.",
+                      "Wheels named together are audited as if installed together, and wheels named with an "
+                      "environment or image are laid over it. An image may have one of the prefixes docker-archive:, "
+                      "oci-archive:, oci-dir:, docker:, podman:, registry: and dir:."},
+      .options = {flags->session.targets_argument()},
+      .examples = {{"scan", "Audit the active environment"},
+                   {"scan .venv --source tests/", "Report the clashes that your tests trigger, at their import lines"},
+                   {"scan dist/", "Check wheels before a release"},
+                   {"scan docker:ci-image --output sarif=linkclash.sarif", "Audit an image, and keep a report for CI"}},
+      .run = [flags](const report::Style& style) { return run_scan(*flags, style); },
+  };
+  flags->gate.add_options(command);
+  command.options.insert(
+      command.options.end(),
+      {
+          {"--baseline", "FILE", "Leave out the findings that this file lists", &flags->baseline},
+          {"--no-baseline", "", "Show the findings of the configuration's baseline too", &flags->no_baseline},
+          {"--write-baseline", "FILE", "Accept today's findings, and list them in this file", &flags->write_baseline},
+      });
+  flags->session.add_options(command);
+  return command;
+}
+
+}  // namespace linkclash::cli

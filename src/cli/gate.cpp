@@ -1,0 +1,159 @@
+#include "gate.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "linkclash/base/host_files.hpp"
+#include "linkclash/base/path.hpp"
+#include "linkclash/base/severity.hpp"
+#include "linkclash/base/timings.hpp"
+#include "linkclash/policy/demands.hpp"
+#include "linkclash/policy/diff.hpp"
+#include "terminal.hpp"
+
+namespace linkclash::cli {
+namespace {
+
+/// Splits "json=report.json".
+std::pair<std::string, std::string> halves(std::string_view flag, std::string_view form, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals + 1 == text.size()) fail(flag, " takes ", form, ", not '", text, "'");
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::pair<std::string, std::string> parse_output(const std::string& text) {
+  auto output = halves("--output", "FORMAT=FILE", text);
+  const std::vector<std::string> formats = report::format_names();
+  if (!has(formats, output.first))
+    fail("--output has no format '", output.first, "'; use one of ", join(formats, ", "));
+  return output;
+}
+
+/// The top of the repository that the current folder is in.
+std::string find_checkout() {
+  const std::string here = current_folder();
+  for (const char* name : {"GITHUB_WORKSPACE", "CI_PROJECT_DIR"}) {
+    const char* folder = std::getenv(name);
+    if (folder != nullptr && is_within(here, folder)) return folder;
+  }
+  for (std::string_view folder = here; folder.size() > 1; folder = dir_name(folder)) {
+    if (access(join_path(folder, ".git").c_str(), F_OK) == 0) return std::string(folder);
+  }
+  return here;
+}
+
+/// The file where a project would change what it depends on.
+std::string find_manifest(const std::string& checkout, const policy::Config& config) {
+  for (const std::string& folder : {current_folder(), checkout}) {
+    for (const char* name : {"pyproject.toml", "requirements.txt", "environment.yml", "setup.py", "CMakeLists.txt",
+                             "meson.build", "Dockerfile"}) {
+      const std::string path = join_path(folder, name);
+      if (host_file_exists(path)) return std::string(relative_to(path, checkout));
+    }
+  }
+  return is_within(config.file, checkout) ? std::string(relative_to(config.file, checkout)) : "README.md";
+}
+
+}  // namespace
+
+void Gate::add_options(Command& command) {
+  command.options.insert(
+      command.options.end(),
+      {
+          format_option(format_, report::format_names()),
+          {"--output", "FORMAT=FILE", "Also write the report in this format to a file", &outputs_, {}, 'o'},
+          {"--fail-on",
+           "LEVEL",
+           concat("The least severity that gives exit status 1, if not ", usual_fail_on_),
+           &fail_on_,
+           {"error", "warning", "note", "never"}},
+          {"--allow-incomplete", "", "Pass although some files could not be read", &allow_incomplete_},
+          {.name = "--select",
+           .value = "RULE,...",
+           .help = "Report only these rules or families",
+           .into = &select_,
+           .commas = true},
+          {.name = "--ignore",
+           .value = "RULE,...",
+           .help = "Leave out these rules or families",
+           .into = &ignore_,
+           .commas = true},
+          {.name = "--severity",
+           .value = "RULE=LEVEL",
+           .help = "Regrade a rule or family",
+           .into = &severities_,
+           .commas = true},
+      });
+}
+
+void Gate::configure(policy::Config& config) {
+  for (const std::string& output : outputs_) parse_output(output);
+  if (!fail_on_.empty()) config.fail_on = fail_on_;
+  if (config.fail_on.empty()) config.fail_on = usual_fail_on_;
+  config.allow_incomplete = config.allow_incomplete || allow_incomplete_;
+  if (!select_.empty()) {  // It starts the choice of rules afresh, as ruff's does.
+    config.select.clear();
+    config.disabled.clear();
+  }
+  for (const std::string& name : select_) config.select.push_back({name, "--select"});
+  for (const std::string& name : ignore_) config.disabled.push_back({name, "--ignore"});
+  for (const std::string& text : severities_) {
+    const auto [rule, level] = halves("--severity", "RULE=LEVEL", text);
+    const std::optional<Severity> severity = parse_severity(level);
+    if (!severity) fail("--severity has no level '", level, "'; use error, warning or note");
+    config.severities.emplace_back(policy::Mention{rule, "--severity"}, *severity);
+  }
+}
+
+report::Scan Gate::view(const Report& report, const ruleset::RuleSet& rules, const policy::Config& config,
+                        const report::Style& style) {
+  const std::string checkout = find_checkout();
+  return {report,
+          rules,
+          {},
+          parse_severity(config.fail_on),
+          config.allow_incomplete,
+          checkout,
+          find_manifest(checkout, config),
+          style};
+}
+
+void Gate::publish(const report::Scan& scan, const Render& render) const {
+  const StageTimer timer("report");
+  // First, so that a file that cannot be written does not cost the user the report.
+  print(render(format_, scan));
+  report::Scan for_file = scan;
+  for_file.style = {.verbose = scan.style.verbose};
+  for (const std::string& output : outputs_) {
+    const auto [format, file] = parse_output(output);
+    if (file == "-") {
+      print(render(format, scan));
+    } else {
+      write_host_file(file, render(format, for_file));
+    }
+  }
+}
+
+int Gate::exit_status(const report::Scan& scan) {
+  if (std::ranges::any_of(scan.report.findings, [&](const Finding& finding) { return scan.fails(finding); }))
+    return found;
+  return scan.report.complete() || scan.allow_incomplete ? passed : failed;
+}
+
+Report full_report(audit::Audit& audit, const policy::Config& config) {
+  policy::check_library_names(config.demands, audit.rules());
+  Report report = audit.report();
+  if (config.demands.empty()) return report;
+  const StageTimer timer("policy");
+  for (const auto& subject : audit.subjects()) {
+    // Wheels for several platforms share their causes, which are reported once.
+    for (Finding& finding :
+         policy::new_findings(policy::enforce(config.demands, subject->context()), report.findings)) {
+      policy::insert_by_severity(report, std::move(finding));
+    }
+  }
+  return report;
+}
+
+}  // namespace linkclash::cli

@@ -1,0 +1,3 @@
+#include "linkclash/cli/cli.hpp"
+
+int main(int argc, char** argv) { return linkclash::cli::run(argc, argv); }

@@ -1,0 +1,91 @@
+#include "linkclash/policy/diff.hpp"
+
+#include <map>
+
+#include "linkclash/base/path.hpp"
+#include "linkclash/policy/filter.hpp"
+#include "linkclash/policy/version_range.hpp"
+#include "matching.hpp"
+
+namespace linkclash::policy {
+namespace {
+
+std::string owner_key(const Component& one) { return concat(one.name, ' ', normal_package_name(one.package)); }
+std::string file_key(const Component& one) { return concat(owner_key(one), ' ', stable_file_name(one.path)); }
+std::string exact_key(const Component& one) { return concat(file_key(one), ' ', one.version); }
+std::string moved_key(const Component& one) { return concat(owner_key(one), ' ', one.version); }
+
+/// Takes the components that have an equal key out of `removed` and `added`.
+void pair_up(Difference& difference, std::string (*key_of)(const Component&)) {
+  std::multimap<std::string, std::size_t> unpaired;
+  for (std::size_t at = 0; at < difference.removed.size(); ++at) unpaired.emplace(key_of(difference.removed[at]), at);
+  std::vector<Component> added;
+  for (const Component& after : difference.added) {
+    const auto match = unpaired.lower_bound(key_of(after));
+    if (match == unpaired.end() || match->first != key_of(after)) {
+      added.push_back(after);
+      continue;
+    }
+    const Component& before = difference.removed[match->second];
+    if (before.version != after.version) difference.changed.push_back({before, after});
+    unpaired.erase(match);
+  }
+  std::vector<Component> removed;
+  for (const auto& entry : unpaired) removed.push_back(difference.removed[entry.second]);
+  difference.added = std::move(added);
+  difference.removed = std::move(removed);
+}
+
+std::vector<Finding> drift(const std::vector<Change>& changes, const ruleset::RuleSet& rules) {
+  std::map<std::string, Finding> by_cause;
+  for (const auto& [before, after] : changes) {
+    if (before.version.empty() || after.version.empty()) continue;
+    const int order = compare_releases(before.version, after.version);
+    if (order == 0) continue;
+    const std::string cause = concat(owner_key(after), ' ', before.version, ' ', after.version);
+    const auto [entry, is_first] = by_cause.try_emplace(cause, new_draft(rules, "component-drift", cause));
+    Finding& finding = entry->second;
+    add_once(finding.files, after.path);
+    if (!is_first) continue;
+    finding.message = concat(after.name, " in ", after.package.empty() ? base_name(after.path) : after.package,
+                             order < 0 ? " moved from " : " went back from ", before.version, " to ", after.version);
+    if (!after.package.empty()) finding.packages = {after.package};
+  }
+  std::vector<Finding> findings;
+  for (auto& entry : by_cause) findings.push_back(std::move(entry.second));
+  return findings;
+}
+
+std::map<std::string_view, Severity> worst_by_fingerprint(const std::vector<Finding>& findings) {
+  std::map<std::string_view, Severity> worst;
+  for (const Finding& finding : findings) {
+    worst[finding.fingerprint] = std::max(worst[finding.fingerprint], finding.severity);
+  }
+  return worst;
+}
+
+}  // namespace
+
+std::vector<Finding> new_findings(const std::vector<Finding>& findings, const std::vector<Finding>& known) {
+  const auto worst = worst_by_fingerprint(known);
+  std::vector<Finding> result;
+  for (const Finding& finding : findings) {
+    const auto old = worst.find(finding.fingerprint);
+    if (old == worst.end() || old->second < finding.severity) result.push_back(finding);
+  }
+  return result;
+}
+
+Difference compare(const Report& before, const Report& after, const ruleset::RuleSet& rules) {
+  Difference difference{after, new_findings(before.findings, after.findings), after.components, before.components};
+  // From the surest match to the loosest, so that a copy which stayed is never taken for one that changed.
+  for (const auto key_of : {exact_key, file_key, moved_key, owner_key}) pair_up(difference, key_of);
+
+  Report& report = difference.report;
+  report.findings = new_findings(after.findings, before.findings);
+  for (Finding& finding : drift(difference.changed, rules)) insert_by_severity(report, std::move(finding));
+  for (const std::string& path : before.unread) add_once(report.unread, path);
+  return difference;
+}
+
+}  // namespace linkclash::policy

@@ -1,0 +1,38 @@
+#include "matching.hpp"
+
+#include "linkclash/base/error.hpp"
+
+namespace linkclash::policy {
+
+bool matches_package(const std::vector<std::string>& patterns, std::string_view package) {
+  const std::string name = normal_package_name(package);
+  return std::ranges::any_of(
+      patterns, [&](const std::string& pattern) { return matches_pattern(normal_package_name(pattern), name); });
+}
+
+bool matches_path(const std::vector<std::string>& patterns, std::string_view path) {
+  const auto enclosed = [](std::string_view text) {
+    return replace_all(concat('/', replace_all(text, "!", "/"), '/'), "//", "/");
+  };
+  return std::ranges::any_of(patterns, [&](std::string_view pattern) {
+    if (pattern.starts_with("./")) pattern.remove_prefix(2);
+    return matches_pattern(concat(pattern.starts_with('/') ? "" : "*", enclosed(pattern), '*'), enclosed(path));
+  });
+}
+
+bool matches_symbol(const std::vector<std::string>& patterns, std::string_view symbol) {
+  if (matches_any(patterns, symbol)) return true;
+  const std::string plain = demangle(symbol);
+  return plain != symbol && (matches_any(patterns, plain) || matches_any(patterns, plain.substr(0, plain.find('('))));
+}
+
+check::Draft new_draft(const ruleset::RuleSet& rules, const std::string& rule, const std::string& cause) {
+  const ruleset::Rule* manual = rules.find_rule(rule);
+  if (manual == nullptr) fail("the rule set has no ", rule);
+  check::Draft draft(rule, manual->severity, cause);
+  draft.fix = replace_all(trim(manual->fix), "\n", " ");
+  draft.fingerprint = check::fingerprint(rule, cause);
+  return draft;
+}
+
+}  // namespace linkclash::policy

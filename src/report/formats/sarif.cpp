@@ -1,0 +1,98 @@
+// SARIF 2.1.0. GitHub shows a result only if it has a place in the checkout, and follows it by its fingerprint.
+#include "linkclash/base/severity.hpp"
+#include "linkclash/base/text.hpp"
+#include "linkclash/report/escape.hpp"
+#include "linkclash/report/wording.hpp"
+#include "linkclash/ruleset/rule_set.hpp"
+#include "writers.hpp"
+
+namespace linkclash::report {
+namespace {
+
+Json text_of(std::string_view text) { return Json::object({{"text", text}}); }
+
+/// In a message, "[a](b)" is a link and "{0}" a placeholder (SARIF 3.11.5 and 3.11.6).
+Json message_of(const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    if (!text.empty()) text += '\n';
+    for (const char byte : printable(line)) {
+      if (byte == '[' || byte == ']' || byte == '\\') text += '\\';
+      if (byte == '{' || byte == '}') text += byte;
+      text += byte;
+    }
+  }
+  return text_of(text);
+}
+
+Json rule_json(const ruleset::Rule& rule) {
+  const std::string help = concat(trim(rule.explanation), "\n\nFix: ", trim(rule.fix));
+  return Json::object({
+      {"id", rule.id},
+      {"name", rule.id},
+      {"shortDescription", text_of(rule.summary)},
+      {"fullDescription", text_of(trim(rule.explanation).substr(0, trim(rule.explanation).find("\n\n")))},
+      {"help", Json::object({{"text", help}, {"markdown", help}})},
+      {"defaultConfiguration", Json::object({{"level", to_string(rule.severity)}})},
+      {"properties", Json::object({{"tags", Json::array(rule.family)}})},
+  });
+}
+
+Json location_json(const Location& place) {
+  Json artifact = Json::object({{"uri", escape_uri(place.file)}, {"uriBaseId", "%SRCROOT%"}});
+  Json region = Json::object({{"startLine", place.line}});
+  Json physical = Json::object({{"artifactLocation", std::move(artifact)}, {"region", std::move(region)}});
+  return Json::object({{"physicalLocation", std::move(physical)}});
+}
+
+Json result_json(const Scan& scan, const Finding& finding) {
+  std::vector<std::string> lines = evidence_lines(finding, scan.style.verbose);
+  lines.insert(lines.begin(), finding.message);
+  // GitHub reads only primaryLocationLineHash. Left to compute it, it would merge the findings that share a line.
+  Json fingerprints =
+      Json::object({{"primaryLocationLineHash", finding.fingerprint}, {"linkclash/v1", finding.fingerprint}});
+  Json properties = Json::object({
+      {"confidence", to_string(finding.confidence)},
+      {"packages", finding.packages},
+      {"files", finding.files},
+      {"environment", finding.environment},
+  });
+  return Json::object({
+      {"ruleId", finding.rule},
+      {"level", to_string(finding.severity)},
+      {"message", message_of(lines)},
+      {"locations", Json::array(location_json(scan.place(finding)))},
+      {"partialFingerprints", std::move(fingerprints)},
+      {"properties", std::move(properties)},
+  });
+}
+
+Json invocation_json(const Report& report) {
+  const auto notification = [](const std::string& path) {
+    return Json::object({{"level", "error"}, {"message", message_of({concat("Could not read ", path)})}});
+  };
+  return Json::object({
+      {"executionSuccessful", report.complete()},
+      {"toolExecutionNotifications", Json::array(report.unread, notification)},
+  });
+}
+
+}  // namespace
+
+std::string write_sarif(const Scan& scan) {
+  Json driver = Json::object({
+      {"name", "linkclash"},
+      {"semanticVersion", program_version()},
+      {"rules", Json::array(scan.rules.rules, rule_json)},
+  });
+  Json run = Json::object({
+      {"tool", Json::object({{"driver", std::move(driver)}})},
+      {"invocations", Json::array(invocation_json(scan.report))},
+      {"results", Json::array(scan.shown(), [&](const Finding* finding) { return result_json(scan, *finding); })},
+  });
+  constexpr std::string_view schema =
+      "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+  return Json::object({{"$schema", schema}, {"version", "2.1.0"}, {"runs", Json::array(std::move(run))}}).dump();
+}
+
+}  // namespace linkclash::report

@@ -1,0 +1,92 @@
+// The formats for people at a terminal: `text`, and `concise` with one line a finding.
+#include "linkclash/base/text.hpp"
+
+#include "linkclash/base/severity.hpp"
+#include "linkclash/report/wording.hpp"
+#include "writers.hpp"
+
+namespace linkclash::report {
+namespace {
+
+constexpr std::size_t indent = 2;
+
+void add_title(Page& page, const Finding& finding) {
+  page.add(concat(to_string(finding.severity), '[', finding.rule, ']'), tone_of(finding.severity)).add(": ");
+}
+
+void add_chains(Page& page, const std::vector<Chain>& chains) {
+  std::vector<Row> rows;
+  bool fits = true;
+  for (const Chain& chain : chains) {
+    rows.push_back({{join(chain.steps, " -> ")}, {chain.remark, Tone::accent}});
+    fits = fits && indent + rows.back()[0].text.size() + indent + chain.remark.size() <= page.style().width;
+  }
+  if (fits || page.style().width == 0) {
+    page.table(rows, indent);
+    return;
+  }
+  for (const Chain& chain : chains) page.wrapped(describe(chain), indent);
+}
+
+void add_verdict(Page& page, const Scan& scan) {
+  const bool clean = scan.shown().empty() && scan.report.complete();
+  page.wrapped(verdict(scan.report, scan.least_shown()), 0, clean ? Tone::good : Tone::strong);
+}
+
+}  // namespace
+
+void add_finding(Page& page, const Finding& finding) {
+  add_title(page.gap(), finding);
+  page.wrapped(finding.message, indent, Tone::strong);
+  add_chains(page, finding.chains);
+  std::vector<Row> rows;
+  for (const Detail& detail : evidence(finding, page.style().verbose)) {
+    const Tone tone = detail.label == "fix" ? Tone::good : Tone::dim;
+    rows.push_back({{detail.label.empty() ? "" : detail.label + ':', tone}, {detail.text}});
+  }
+  page.table(rows, indent);
+  if (finding.confidence != Confidence::high) {
+    page.wrapped(concat('(', to_string(finding.confidence), " confidence)"), indent, Tone::dim);
+  }
+}
+
+void add_unread(Page& page, const Report& report) {
+  if (report.complete()) return;
+  page.line(incompleteness(report) + ':', Tone::warning);
+  for (const std::string& path : report.unread) page.add("  ").line(path);
+}
+
+std::string write_text(const Scan& scan) {
+  Page page(scan.style);
+  const std::vector<const Finding*> shown = scan.shown();
+  for (const Finding* finding : shown) {
+    add_finding(page, *finding);
+    if (scan.report.environments.size() > 1 && !finding->environment.empty()) {
+      page.wrapped(concat("(in ", finding->environment, ')'), indent, Tone::dim);
+    }
+  }
+  page.gap();
+  for (const Summary& summary : scan.report.environments) page.wrapped(describe(summary));
+  add_unread(page, scan.report);
+  add_verdict(page, scan);
+  if (!shown.empty()) page.line(concat("For more on a rule: linkclash explain ", shown.front()->rule), Tone::dim);
+  return page.text();
+}
+
+std::string write_concise(const Scan& scan) {
+  Page page({.colour = scan.style.colour});
+  for (const Finding* finding : scan.shown()) {
+    if (finding->location) {
+      page.add(describe(*finding->location)).add(": ");
+    } else if (!finding->files.empty()) {
+      page.add(finding->files.front()).add(": ");
+    }
+    add_title(page, *finding);
+    page.line(finding->message);
+  }
+  add_unread(page, scan.report);
+  add_verdict(page, scan);
+  return page.text();
+}
+
+}  // namespace linkclash::report

@@ -1,0 +1,51 @@
+#include "linkclash/graph/need_tree.hpp"
+#include "linkclash/report/dependencies.hpp"
+
+namespace linkclash::report {
+namespace {
+
+void add_need(Page& page, const loader::Resolution& need, bool optional = false) {
+  if (need.file == nullptr) {
+    page.add(need.request, optional ? Tone::warning : Tone::error);
+    page.add(optional ? "  not found, and optional" : "  not found");
+    return;
+  }
+  page.add(need.request, Tone::accent);
+  if (need.file->label != need.request.view()) page.add(" => ").add(need.file->label);
+  page.add(concat("  [", loader::how_found(need), ']'), Tone::dim);
+}
+
+}  // namespace
+
+void add_tree(Page& page, const loader::Catalog& catalog, const loader::File& file) {
+  page.gap().line(file.display, Tone::strong);
+  std::vector<std::string> margins = {""};  // By depth: what stands before the lines of that depth's needs.
+  for (const graph::Branch& branch : graph::need_tree(catalog, file)) {
+    margins.resize(branch.depth);
+    page.add(margins.back() + (branch.last ? "└── " : "├── "), Tone::dim);
+    margins.push_back(margins.back() + (branch.last ? "    " : "│   "));
+    add_need(page, branch.need, branch.optional);
+    page.line(branch.repeated ? " (*)" : "", Tone::dim);
+    if (branch.need.file != nullptr) continue;
+    for (const std::string& place : branch.need.sought) page.line(concat(margins.back(), "tried ", place), Tone::dim);
+  }
+}
+
+void add_chains(Page& page, const graph::Chains& chains) {
+  for (const graph::Chain& chain : chains.chains) {
+    page.gap().add(chain.start->label, Tone::strong);
+    if (chain.start->package != nullptr) page.add(concat("  (", chain.start->package->name, ')'));
+    page.line(chain.steps.empty() ? "  is needed by nothing" : "");
+    std::string margin;
+    for (const loader::Resolution* step : chain.steps) {
+      add_need(page.add(margin + "└── ", Tone::dim), *step);
+      page.line();
+      margin += "    ";
+    }
+  }
+  if (chains.truncated) {
+    page.gap().line(concat("These are the ", chains.chains.size(), " shortest chains; --limit shows more."), Tone::dim);
+  }
+}
+
+}  // namespace linkclash::report

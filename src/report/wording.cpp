@@ -1,0 +1,129 @@
+#include "linkclash/report/wording.hpp"
+
+#include "linkclash/base/severity.hpp"
+#include "linkclash/base/text.hpp"
+
+namespace linkclash::report {
+namespace {
+
+constexpr std::size_t longest_symbol = 90;
+constexpr std::size_t files_shown = 4;
+constexpr std::size_t symbols_shown = 3;
+
+/// Replaces what stands between each outermost pair of brackets with "...".
+std::string elide(std::string_view name, char open, char close) {
+  std::string result;
+  int depth = 0;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const std::string_view before = name.substr(0, at);
+    const bool in_operator = before.ends_with("operator") || before.ends_with("operator<");
+    if (name[at] == open && !in_operator) {
+      if (depth++ == 0) result += name.substr(at + 1).starts_with(close) ? concat(open) : concat(open, "...");
+    } else if (depth == 0 || (name[at] == close && --depth == 0)) {
+      result += name[at];
+    }
+  }
+  return result;
+}
+
+void add_list(std::vector<Detail>& lines, std::string_view label, const std::vector<std::string>& items,
+              std::size_t limit) {
+  // Saying "and 1 more" would take as much room as that one.
+  const std::size_t shown = items.size() > limit + 1 ? limit : items.size();
+  for (std::size_t at = 0; at < shown; ++at) lines.push_back({std::string(at == 0 ? label : ""), items[at]});
+  if (shown < items.size()) lines.push_back({"", concat("and ", items.size() - shown, " more")});
+}
+
+std::string order_advice(const Finding& finding) {
+  const std::string bad = join(finding.bad_order, " before ");
+  const std::string safe = join(finding.safe_order, " before ");
+  if (!safe.empty()) return bad.empty() ? concat(safe, " is safe") : concat(safe, " is safe; ", bad, " is not");
+  if (finding.every_order_fails) return "no order avoids it";
+  return finding.bad_order.size() > 1 ? concat("happens with ", bad) : "";
+}
+
+}  // namespace
+
+std::string short_symbol(std::string_view symbol) {
+  std::string name = demangle(symbol);
+  if (name == symbol) return name;
+  for (const std::string_view noise : {"__cxx11::", "__1::", "[abi:cxx11]"}) name = replace_all(name, noise, "");
+  name = replace_all(name, "std::basic_string<char, std::char_traits<char>, std::allocator<char> >", "std::string");
+  name = replace_all(name, "std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string");
+  if (name.size() > longest_symbol) name = elide(name, '(', ')');
+  if (name.size() > longest_symbol) name = elide(name, '<', '>');
+  return name;
+}
+
+std::string describe(const Chain& chain) {
+  const std::string steps = join(chain.steps, " -> ");
+  return chain.remark.empty() ? steps : concat(steps, " (", chain.remark, ')');
+}
+
+std::string describe(const Location& location) {
+  return location.line > 0 ? concat(location.file, ':', location.line) : location.file;
+}
+
+std::vector<Detail> evidence(const Finding& finding, bool verbose) {
+  std::vector<Detail> lines;
+  if (finding.location) lines.push_back({"at", describe(*finding.location)});
+  if (finding.chains.empty() || verbose) {
+    add_list(lines, finding.files.size() == 1 ? "file" : "files", finding.files,
+             verbose ? finding.files.size() : files_shown);
+  }
+  lines.insert(lines.end(), finding.details.begin(), finding.details.end());
+  std::vector<std::string> symbols;
+  for (const std::string& symbol : finding.symbols) add_once(symbols, short_symbol(symbol));
+  add_list(lines, symbols.size() == 1 ? "symbol" : "symbols", symbols, verbose ? symbols.size() : symbols_shown);
+  if (!finding.effect.empty()) lines.push_back({"effect", finding.effect});
+  if (std::string order = order_advice(finding); !order.empty()) lines.push_back({"order", std::move(order)});
+  if (!finding.fix.empty()) lines.push_back({"fix", std::string(trim(finding.fix))});
+  return lines;
+}
+
+std::vector<std::string> evidence_lines(const Finding& finding, bool verbose) {
+  std::vector<std::string> lines;
+  for (const Chain& chain : finding.chains) lines.push_back(describe(chain));
+  for (const Detail& detail : evidence(finding, verbose)) {
+    lines.push_back(concat(detail.label, detail.label.empty() ? "  " : ": ", detail.text));
+  }
+  return lines;
+}
+
+std::size_t count(const std::vector<Finding>& findings, Severity severity) {
+  return std::ranges::count(findings, severity, &Finding::severity);
+}
+
+std::string tally(const std::vector<Finding>& findings, Severity least) {
+  std::vector<std::string> parts;
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    const std::size_t number = count(findings, severity);
+    if (number > 0 && severity >= least) parts.push_back(counted(number, to_string(severity)));
+  }
+  return in_words(parts);
+}
+
+std::string describe(const Summary& summary) {
+  std::string text = concat("Audited ", summary.name);
+  if (!summary.description.empty()) text += concat(" (", summary.description, ')');
+  text += summary.packages > 0 ? concat(": ", counted(summary.packages, "package"), ", ") : ": ";
+  if (summary.binaries == 0) return text + "pure Python, with no native code to clash.";
+  return concat(text, counted(summary.binaries, "binary", "binaries"), '.');
+}
+
+std::string verdict(const Report& report, Severity least) {
+  const std::string found = tally(report.findings, least);
+  std::string text = concat("Found ", found, '.');
+  if (found.empty()) text = report.complete() ? "No problems found." : "No problems found in what could be read.";
+  if (const std::size_t notes = count(report.findings, Severity::note); notes > 0 && least > Severity::note) {
+    text += concat(' ', counted(notes, "note"), " not shown (--verbose).");
+  }
+  if (report.suppressed > 0) text += concat(' ', counted(report.suppressed, "finding"), " ignored or in the baseline.");
+  return text;
+}
+
+std::string incompleteness(const Report& report) {
+  return concat("The audit is incomplete: ", counted(report.unread.size(), "file"), " could not be read");
+}
+
+}  // namespace linkclash::report
