@@ -60,6 +60,7 @@ class Collector {
              std::tie(left.first, a.severity, b.rule, b.message, b.fingerprint);
     });
     for (auto& [leads, finding] : findings_) report.findings.push_back(std::move(finding));
+    for (const std::string& file : source::truncated_files()) add_once(unread_, file);
     std::ranges::sort(unread_);
     report.unread = std::move(unread_);
   }

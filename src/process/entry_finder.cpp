@@ -18,7 +18,6 @@ using python::Operation;
 
 /// The module that an extension file is, or nothing when it is none.
 std::string module_name(const environment::Interpreter& python, std::string_view path) {
-  if (is_within(path, python.stdlib) && !contains(path, "-packages/")) return {};
   for (const std::string& folder : python.module_path) {
     if (!is_within(path, folder)) continue;
     const std::string_view relative = relative_to(path, folder);
@@ -79,7 +78,7 @@ std::vector<Entry> module_entries(const Environment& environment, python::Module
     for (const python::Module* module : modules.entries(package)) add(*module, &package);
   }
   for (const std::string& path : environment.binaries) {
-    if (!environment.python || environment.owner(path) != nullptr) continue;
+    if (!environment.python || environment.owner(path) != nullptr || environment.is_standard(path)) continue;
     const std::string name = module_name(*environment.python, path);
     if (!name.empty() && !base_name(path).starts_with("lib")) add(modules.find(name), nullptr);
   }
@@ -95,8 +94,7 @@ std::vector<Entry> later_entries(const Environment& environment, const python::M
   std::set<std::tuple<const environment::Package*, std::string, bool>> seen;
   for (const python::Module* module : analysed) {
     const environment::Package* package = environment.owner(module->path);
-    if (package == nullptr || !environment.python) continue;
-    if (is_within(module->path, environment.python->stdlib) && !contains(module->path, "-packages/")) continue;
+    if (package == nullptr || environment.is_standard(module->path)) continue;
     for (const Operation& operation : module->later) {
       const Operation& leaf = first_leaf(operation);
       if (!opens_library(operation) || !seen.emplace(package, leaf.text, leaf.flags.global).second) continue;
