@@ -129,7 +129,8 @@ class Mapper {
       Found& found = model_.find_need(*requester.site, i);
       const Resolution& need = requester.needs.emplace_back(resolve(needs[i].name, found, *requester.site, index));
       if (need.file != nullptr || needs[i].weak) continue;
-      failures_.push_back({.kind = found.failure, .at = index, .need = need, .detail = found.detail});
+      failures_.push_back(
+          {.kind = found.failure, .at = index, .need = need, .detail = found.detail, .refused = found.refused});
     }
   }
 
@@ -212,7 +213,10 @@ Failures kernel_refusal(Catalog::State& catalog, const Model& model, const File&
   const binary::Header& header = program.object->header();
   const std::string mismatch = platform_mismatch(header, catalog.platform);
   if (!mismatch.empty() && !can_also_run(catalog.platform, header)) {
-    return {{.kind = Failure::Kind::wrong_architecture, .at = 0, .detail = concat(program.display, ": ", mismatch)}};
+    return {{.kind = Failure::Kind::wrong_architecture,
+             .at = 0,
+             .detail = concat(program.display, ": ", mismatch),
+             .refused = &program}};
   }
   const bool sees_loaders = model.sees_system() || catalog.native_model().sees_system();
   if (header.format != binary::Format::elf || header.interpreter.empty() || !sees_loaders) return {};
@@ -259,9 +263,10 @@ OpenResult LinkMap::open(std::string_view name, OpenFlags flags, Index caller) {
   if (root == none) {
     if (flags.noload) return {};
     if (found.file == nullptr) {
-      return failed(
-          *this,
-          {{.kind = found.failure, .need = {.request = request, .sought = found.sought}, .detail = found.detail}});
+      return failed(*this, {{.kind = found.failure,
+                             .need = {.request = request, .sought = found.sought},
+                             .detail = found.detail,
+                             .refused = found.refused}});
     }
     root = map.size();
     const Checkpoint before(map);

@@ -4,26 +4,17 @@
 
 namespace linkclash::loader {
 
-std::string platform_mismatch(const binary::Header& header, const Platform& platform) {
-  const bool for_macos = header.format == binary::Format::macho;
-  if (for_macos != (platform.loader == LoaderKind::dyld)) {
-    return for_macos ? "it is for macOS, not Linux" : "it is for Linux, not macOS";
-  }
-  if (platform.arch == Arch::unknown || header.arch == platform.arch) return {};
-  return concat("it is for ", to_string(header.arch), ", not ", to_string(platform.arch));
-}
-
 bool Search::try_file(const std::string& path, FoundBy how, const File* owner) {
   const Probe& probe = files_.probe(path);
   if (probe.file == nullptr) {
-    return !probe.problem.empty() && refuse(path, Failure::Kind::unreadable, probe.problem, false);
+    return !probe.problem.empty() && refuse(path, probe.file, Failure::Kind::unreadable, probe.problem, false);
   }
   const binary::Header& header = probe.file->object->header();
   if (const std::string mismatch = platform_mismatch(header, platform_); !mismatch.empty()) {
-    return refuse(path, Failure::Kind::wrong_architecture, mismatch, header.format == binary::Format::elf);
+    return refuse(path, probe.file, Failure::Kind::wrong_architecture, mismatch, header.format == binary::Format::elf);
   }
   if (header.kind != binary::ObjectKind::shared && header.kind != binary::ObjectKind::executable) {
-    return refuse(path, Failure::Kind::unreadable, "it is not a shared library", false);
+    return refuse(path, probe.file, Failure::Kind::unreadable, "it is not a shared library", false);
   }
   found_ = {.file = probe.file, .path = path, .how = how, .search_path_owner = owner};
   return true;
@@ -41,10 +32,12 @@ bool Search::try_folders(const Folders& folders, FoundBy how, const File* owner)
   return false;
 }
 
-bool Search::refuse(const std::string& path, Failure::Kind kind, std::string_view cause, bool skippable) {
+bool Search::refuse(const std::string& path, const File* file, Failure::Kind kind, std::string_view cause,
+                    bool skippable) {
   const bool stops = on_refusal_ == OnRefusal::stop || (on_refusal_ != OnRefusal::skip && !skippable);
   if (stops || found_.detail.empty()) {
     found_.failure = kind;
+    found_.refused = file;
     found_.detail = concat(files_.tree().display(path), ": ", cause);
   }
   return stops;

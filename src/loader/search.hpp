@@ -24,6 +24,7 @@ struct Found {
   std::vector<Name> candidates;
   Failure::Kind failure = Failure::Kind::missing_library;
   std::string detail;
+  const File* refused = nullptr;
   Site* site = nullptr;  ///< Of `file`, once it has been loaded this way.
 };
 
@@ -66,7 +67,7 @@ class Search {
   [[nodiscard]] Found finish();
 
  private:
-  bool refuse(const std::string& path, Failure::Kind kind, std::string_view cause, bool skippable);
+  bool refuse(const std::string& path, const File* file, Failure::Kind kind, std::string_view cause, bool skippable);
 
   FileTable& files_;
   const Platform& platform_;
@@ -75,8 +76,5 @@ class Search {
   std::vector<std::string_view> places_;
   Found found_;
 };
-
-/// Why a process of this platform cannot hold the file, as "it is for aarch64, not x86_64"; empty when it can.
-std::string platform_mismatch(const binary::Header& header, const Platform& platform);
 
 }  // namespace linkclash::loader

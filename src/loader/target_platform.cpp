@@ -61,6 +61,15 @@ LoaderKind loader_of(const binary::Header& header) {
   return LoaderKind::unknown;
 }
 
+std::string platform_mismatch(const binary::Header& header, const Platform& platform) {
+  const bool for_macos = header.format == binary::Format::macho;
+  if (for_macos != (platform.loader == LoaderKind::dyld)) {
+    return for_macos ? "it is for macOS, not Linux" : "it is for Linux, not macOS";
+  }
+  if (platform.arch == Arch::unknown || header.arch == platform.arch) return {};
+  return concat("it is for ", to_string(header.arch), ", not ", to_string(platform.arch));
+}
+
 Platform complete_platform(const environment::Environment& environment) {
   Platform platform = environment.platform;
   if (environment.python && !environment.python->executable.empty()) {

@@ -41,6 +41,9 @@ struct Definition {
 /// The environment's platform, with what its metadata left unknown taken from its binaries.
 Platform complete_platform(const environment::Environment& environment);
 
+/// Why a process of this platform cannot hold the file, as "it is for aarch64, not x86_64"; empty when it can.
+std::string platform_mismatch(const binary::Header& header, const Platform& platform);
+
 /// For one thread at a time. It takes in system libraries as searches find them; a File never moves.
 class Catalog {
  public:

@@ -81,6 +81,7 @@ struct Failure {
   Resolution need;            ///< The library concerned, if any.
   std::vector<Name> symbols;  ///< Missing symbols, or versions.
   std::string detail;         ///< A refused file's path and cause, or the sizes of static TLS.
+  const File* refused = nullptr;  ///< The file of another architecture.
 };
 
 struct OpenResult {

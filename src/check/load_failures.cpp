@@ -1,0 +1,65 @@
+#include "load_failures.hpp"
+
+#include "linkclash/base/text.hpp"
+
+namespace linkclash::check {
+namespace {
+
+using process::Entry;
+
+/// Namespace packages belong to nobody, so `google.protobuf` is a top-level module too.
+bool is_top_level(const python::Module& module) {
+  const python::Module* parent = module.parent;
+  while (parent != nullptr && parent->kind == python::Module::Kind::namespace_package) parent = parent->parent;
+  return parent == nullptr;
+}
+
+bool is_start(const process::Opening& opening) { return opening.first_new == 0; }
+
+}  // namespace
+
+Demand demand_of(const Context& context, const process::Opening& opening) {
+  if (is_start(opening)) return Demand::required;
+  const Entry* entry = opening.entry;
+  if (opening.guarded || opening.hint != nullptr) return Demand::optional;
+  // Python prints what a .pth file raises, and goes on.
+  if (entry == nullptr) return Demand::submodule;
+  if (entry->kind == Entry::Kind::script) return opening.on_use ? Demand::submodule : Demand::required;
+  if (opening.on_use || entry->reach != process::Reach::certain) return Demand::optional;
+  if (entry->kind == Entry::Kind::library) {
+    return context.environment.kind == environment::Kind::python ? Demand::optional : Demand::plug_in;
+  }
+  if (is_top_level(*entry->module)) return Demand::required;
+  return contains(entry->name, "._") || entry->module->path == opening.request ? Demand::internal : Demand::submodule;
+}
+
+const loader::File* failing_file(const loader::Failure& failure) {
+  return failure.at == loader::none ? nullptr : (*failure.attempt)[failure.at].file;
+}
+
+const environment::Package* answerable_package(const Context& context, const process::Opening& opening,
+                                               const loader::Failure& failure) {
+  if (const loader::File* file = failing_file(failure)) return file->package;
+  const environment::Package* owner = context.environment.owner(opening.request);
+  return owner != nullptr ? owner : context.environment.owner(opening.where.file);
+}
+
+void show_failure(Draft& draft, const Context& context, const process::Opening& opening, const loader::Failure& failure,
+                  std::string remark) {
+  if (failure.at != loader::none) {
+    draft.show(opening, *failure.attempt, failure.at, std::move(remark));
+    return;
+  }
+  if (const environment::Package* package = answerable_package(context, opening, failure)) draft.blame(*package);
+  if (!opening.where.file.empty()) draft.detail("opened at", describe(context.environment, opening.where));
+  draft.trigger = opening.user_line;
+}
+
+std::string effect_of(const process::Opening& opening, std::string_view complaint) {
+  if (is_start(opening)) return concat("the program does not start: ", complaint);
+  if (opening.guarded) return concat("the load fails (", complaint, "); the code catches that, and goes on without it");
+  const bool is_import = opening.entry != nullptr && opening.entry->kind == Entry::Kind::module && !opening.on_use;
+  return concat(is_import ? concat("import ", opening.entry->name, " fails: ") : "the load fails: ", complaint);
+}
+
+}  // namespace linkclash::check
