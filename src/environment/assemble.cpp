@@ -22,24 +22,34 @@ std::vector<std::string> exclude_patterns(const Options& options) {
 
 Installed describe_checkout(const source::Tree& tree, const std::string& folder) {
   const std::string root = project_root(tree, folder);
-  Installed checkout{{.name = std::string(base_name(root)), .manager = Manager::checkout}, "", {root}};
-  const std::string settings = optional_text(tree, join_path(root, "pyproject.toml"));
-  if (const std::size_t table = settings.find("[project]"); table != std::string::npos) {
-    const std::string quoted = field_value(settings.substr(table, settings.find("\n[", table) - table), "name", '=');
-    if (quoted.size() > 2) checkout.package.name = quoted.substr(1, quoted.find(quoted[0], 1) - 1);
-  }
+  Installed checkout{checkout_package(tree, root), "", {root}};
   const std::string build = real_folder(tree, join_path(dir_name(folder), "build"));
   if (root == folder && !build.empty()) checkout.folders.push_back(build);
   return checkout;
 }
 
 void add_checkouts(const Draft& draft, Inventory& inventory) {
-  std::vector<std::string> roots;
   for (const std::string& folder : draft.checkouts) {
-    Installed checkout = describe_checkout(*draft.tree, folder);
-    if (has(roots, checkout.folders.front())) continue;
-    roots.push_back(checkout.folders.front());
-    inventory.installed.push_back(std::move(checkout));
+    const auto holds_folder = [&](const Installed& known) {
+      return known.package.manager == Manager::checkout && is_within(folder, known.folders.front());
+    };
+    if (std::ranges::none_of(inventory.installed, holds_folder))
+      inventory.installed.push_back(describe_checkout(*draft.tree, folder));
+  }
+}
+
+/// The tree shows a laid-in wheel's metadata like any other, but only the archive knows its true files and tags.
+void add_archives(const std::vector<Package>& archives, Inventory& inventory) {
+  for (const Package& archive : archives) {
+    const auto found = std::ranges::find_if(inventory.installed, [&](const Installed& known) {
+      return archive.manager == Manager::pip && known.package.name == archive.name &&
+             std::ranges::any_of(archive.files, [&](const PackageFile& file) { return file.path == known.metadata; });
+    });
+    Installed& installed =
+        found != inventory.installed.end() ? *found : inventory.installed.emplace_back(Installed{archive});
+    installed.package.files = archive.files;
+    installed.package.tags = archive.tags;
+    installed.package.archive = archive.archive;
   }
 }
 
@@ -48,7 +58,7 @@ void set_module_path(const Draft& draft, Interpreter& python) {
   if (const auto variable = draft.variables.find("PYTHONPATH"); variable != draft.variables.end()) {
     for (const std::string_view entry : split(variable->second, ':')) {
       if (entry.empty()) continue;
-      const std::string folder = real_folder(*draft.tree, draft.on_host ? absolute_path(entry) : join_path("/", entry));
+      const std::string folder = real_folder(*draft.tree, absolute_path(join_path(draft.working_folder, entry)));
       if (!folder.empty()) add_once(path, folder);
     }
   }
@@ -69,8 +79,10 @@ Inventory read_packages(const Draft& draft, const Interpreter& python) {
   }
   read_conda_packages(tree, python.prefix, inventory);
   const auto is_systems = [](const std::string& folder) { return folder.starts_with("/usr/lib/python"); };
-  if (draft.on_host && std::ranges::any_of(python.site_folders, is_systems)) read_system_packages(tree, inventory);
+  const bool is_image = !draft.working_folder.empty();  // Its system's packages are known already.
+  if (!is_image && std::ranges::any_of(python.site_folders, is_systems)) read_system_packages(tree, inventory);
   add_checkouts(draft, inventory);
+  add_archives(draft.archives, inventory);
   return inventory;
 }
 
@@ -170,15 +182,14 @@ void add_found(Found found, Environment& environment) {
   for (Problem& problem : found.problems) environment.problems.push_back(std::move(problem));
 }
 
-void mark_archives(const std::vector<Package>& archives, Environment& environment) {
-  std::map<std::string, const Package*> by_name;
-  for (const Package& archive : archives) by_name[normal_package_name(archive.name)] = &archive;
-  for (Package& package : environment.packages) {
-    const auto found = by_name.find(normal_package_name(package.name));
-    if (found == by_name.end() || found->second->manager != package.manager) continue;
-    package.archive = found->second->archive;
-    package.tags = found->second->tags;
+Package checkout_package(const source::Tree& tree, const std::string& root) {
+  Package package{.name = std::string(base_name(root)), .manager = Manager::checkout};
+  const std::string settings = optional_text(tree, join_path(root, "pyproject.toml"));
+  if (const std::size_t table = settings.find("[project]"); table != std::string::npos) {
+    const std::string quoted = field_value(settings.substr(table, settings.find("\n[", table) - table), "name", '=');
+    if (quoted.size() > 2) package.name = quoted.substr(1, quoted.find(quoted[0], 1) - 1);
   }
+  return package;
 }
 
 Environment python_environment(const Draft& draft, const Options& options) {
@@ -196,7 +207,7 @@ Environment python_environment(const Draft& draft, const Options& options) {
   add_found(std::move(found), environment);
   add_found(scattered_libraries(environment, python, folders), environment);
   list_unrecorded_files(environment, folders);
-  mark_archives(draft.archives, environment);
+
   infer_platform(environment, python);
   return environment;
 }

@@ -24,9 +24,10 @@ struct Draft {
   bool on_host = false;
   std::optional<Interpreter> python;
   Variables variables;
+  std::string working_folder;          ///< Empty for this process's own.
   std::vector<std::string> checkouts;  ///< --python-path, as real paths in the tree.
   Inventory inventory;                 ///< Packages that are known already, and problems so far.
-  std::vector<Package> archives;       ///< The names, tags and files of the wheels or conda packages that were laid in.
+  std::vector<Package> archives;       ///< The wheels or conda packages that were laid into the tree.
 };
 
 /// The draft's name, tree, variables and --exclude patterns, with no files yet.
@@ -34,8 +35,8 @@ Environment start_environment(const Draft& draft, Kind kind, const Options& opti
 Environment python_environment(const Draft& draft, const Options& options);
 /// Adds what a walk found, and keeps the binaries sorted.
 void add_found(Found found, Environment& environment);
-/// Sets Package::archive and the tags of each package that came from one of `archives`.
-void mark_archives(const std::vector<Package>& archives, Environment& environment);
+/// A checkout, named by its pyproject.toml or else by its folder.
+Package checkout_package(const source::Tree& tree, const std::string& root);
 /// The top of the project that a folder of a checkout belongs to; the folder itself if nothing marks one.
 std::string project_root(const source::Tree& tree, const std::string& folder);
 

@@ -13,11 +13,15 @@
 
 namespace linkclash::environment {
 
-Blob read_metadata(const source::Tree& tree, std::string_view path) {
+void check_metadata_size(std::string_view path, std::uint64_t size) {
   constexpr std::uint64_t largest = std::uint64_t{64} << 20;  // The record of a package of 200,000 files fits.
+  if (size > largest) fail(base_name(path), " is over ", size_in_words(largest), ", too large for metadata");
+}
+
+Blob read_metadata(const source::Tree& tree, std::string_view path) {
   const source::Status status = tree.status(path);
   if (status.kind != source::FileKind::file) return {};
-  if (status.size > largest) fail(base_name(path), " is over ", size_in_words(largest), ", too large for metadata");
+  check_metadata_size(path, status.size);
   return tree.read(path);
 }
 

@@ -9,6 +9,8 @@
 
 namespace linkclash::environment {
 
+/// Throws Error for a size that no real metadata has.
+void check_metadata_size(std::string_view path, std::uint64_t size);
 /// Empty for a file that is missing. Throws Error for one that is unreadable or far too large.
 Blob read_metadata(const source::Tree& tree, std::string_view path);
 /// Empty for a file that cannot be had, whatever the cause.

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "bundles.hpp"
 #include "files.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/source/json.hpp"
@@ -24,13 +25,18 @@ PackageFile recorded_content(const Json& entry) {
   return {.hash = record_hash("sha256", original), .size = size.is_number_integer() ? size.get<std::int64_t>() : -1};
 }
 
-Installed read_conda_record(const source::Tree& tree, const std::string& path) {
-  const Json record = source::parse_json(read_metadata(tree, path).data, "the record");
+Package describe_conda(const Json& record) {
   Package package{text_of(member(record, "name")), text_of(member(record, "version")), Manager::conda};
   for (const Json& entry : items_of(member(record, "depends"))) {
     const std::string text = text_of(entry);
     package.requirements.push_back({normal_package_name(text.substr(0, text.find_first_of(" <>=!")))});
   }
+  return package;
+}
+
+Installed read_conda_record(const source::Tree& tree, const std::string& path) {
+  const Json record = source::parse_json(read_metadata(tree, path).data, "the record");
+  Package package = describe_conda(record);
   std::unordered_map<std::string, const Json*> details;
   for (const Json& entry : items_of(member(member(record, "paths_data"), "paths"))) {
     details.emplace(text_of(member(entry, "_path")), &entry);
@@ -44,6 +50,29 @@ Installed read_conda_record(const source::Tree& tree, const std::string& path) {
     package.files.push_back(std::move(file));
   }
   return {std::move(package), path};
+}
+
+/// "cp312-none" for a package that depends on "python_abi 3.12.* *_cp312" or on "python >=3.12,<3.13.0a0".
+std::string python_tags(const Json& index) {
+  if (!member(index, "noarch").is_null()) return "py3-none";
+  std::vector<std::string> pins;
+  if (text_of(member(index, "name")) == "python") pins.push_back(text_of(member(index, "version")));
+  for (const Json& entry : items_of(member(index, "depends"))) {
+    const std::string text = text_of(entry);
+    if (text.starts_with("python_abi 3.") || matches_pattern("python >=3.*,<3.*", text))
+      pins.push_back(text.substr(text.find('3')));
+  }
+  if (pins.empty() || !pins.front().starts_with("3.")) return "py3-none";
+  const std::string minor = pins.front().substr(2, pins.front().find_first_not_of("0123456789", 2) - 2);
+  return concat("cp3", minor, "-none");
+}
+
+/// The oldest systems are those that conda-forge builds for.
+std::string platform_tag(const std::string& subdir) {
+  const std::string arch = subdir.ends_with("-64") ? "x86_64" : subdir.substr(subdir.find('-') + 1);
+  if (subdir.starts_with("linux-")) return "manylinux_2_17_" + arch;
+  if (subdir.starts_with("osx-")) return "macosx_11_0_" + arch;
+  return subdir.empty() || subdir == "noarch" ? "any" : "other";
 }
 
 std::string percent_decoded(std::string_view text) {
@@ -68,6 +97,20 @@ void read_conda_packages(const source::Tree& tree, const std::string& prefix, In
     if (name.ends_with(".json")) paths.push_back(join_path(folder, name));
   }
   inventory.read_each(tree, paths, read_conda_record);
+}
+
+void describe_conda_package(std::string_view index, std::string_view paths, Bundle& bundle) {
+  const Json record = source::parse_json(index, "info/index.json");
+  Package package = describe_conda(record);
+  if (package.name.empty()) fail("info/index.json gives no name");
+  const Json listing = Json::parse(paths, nullptr, false);
+  for (const Json& entry : items_of(member(listing, "paths"))) {
+    package.files.push_back({text_of(member(entry, "_path")), record_hash("sha256", text_of(member(entry, "sha256")))});
+  }
+  package.archive = std::move(bundle.package.archive);
+  bundle.package = std::move(package);
+  const std::string tag = concat(python_tags(record), '-', platform_tag(text_of(member(record, "subdir"))));
+  bundle.tags = {parse_tag(tag).value_or(Tag{})};
 }
 
 std::string editable_folder(std::string_view direct_url) {

@@ -33,6 +33,8 @@ void read_system_packages(const source::Tree& tree, Inventory& inventory);
 
 /// The files of a RECORD, whose paths start at `site_folder`.
 std::vector<PackageFile> parse_record(std::string_view text, std::string_view site_folder);
+/// The expanded tags in a WHEEL file.
+std::vector<std::string> declared_tags(std::string_view wheel);
 /// A hexadecimal digest, as RECORD writes it.
 std::string record_hash(std::string_view algorithm, std::string_view hexadecimal);
 /// The source folder in a direct_url.json, or empty when the install is not editable.

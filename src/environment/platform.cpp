@@ -21,40 +21,14 @@ class Vote {
   std::map<Value, std::size_t> counts_;
 };
 
-/// Of each package's tags, the one that asks least of the system.
 std::vector<Tag> oldest_tags(const std::vector<Package>& packages) {
-  std::vector<Tag> tags;
+  std::vector<Tag> oldest;
   for (const Package& package : packages) {
-    std::optional<Tag> oldest;
-    for (const std::string& text : package.tags) {
-      const std::optional<Tag> tag = parse_tag(text);
-      if (!tag || tag->major < 3) continue;
-      const std::string& version = tag->platform.version;
-      if (!oldest || oldest->platform.version.empty() ||
-          (!version.empty() && compare_versions(version, oldest->platform.version) < 0)) {
-        oldest = tag;
-      }
-    }
-    if (oldest) tags.push_back(*oldest);
+    std::vector<Tag> tags;
+    for (const std::string& text : package.tags) tags.push_back(parse_tag(text).value_or(Tag{}));
+    if (!tags.empty()) oldest.push_back(oldest_tag(tags));
   }
-  return tags;
-}
-
-/// The oldest system that takes all the packages. A stray wheel for another platform is outvoted.
-Platform common_platform(const std::vector<Tag>& tags) {
-  Vote<LoaderKind> loader;
-  Vote<Arch> arch;
-  for (const Tag& tag : tags) {
-    loader.add(tag.platform.loader);
-    arch.add(tag.platform.arch);
-  }
-  Platform platform{loader.winner(), arch.winner()};
-  for (const Tag& tag : tags) {
-    if (tag.platform.loader == platform.loader && compare_versions(tag.platform.version, platform.version) > 0) {
-      platform.version = tag.platform.version;
-    }
-  }
-  return platform;
+  return oldest;
 }
 
 /// ".cpython-312-x86_64-linux-gnu.so", or empty.
@@ -69,18 +43,12 @@ int minor_in(std::string_view suffix) {
   return static_cast<int>(parse_integer(digits.substr(0, digits.find_first_not_of("0123456789"))).value_or(0));
 }
 
-int common_minor(const std::vector<Tag>& tags, const std::vector<std::string>& binaries) {
-  Vote<int> exact;
-  int least = 0;
-  for (const Tag& tag : tags) {
-    if (tag.is_forward_compatible()) least = std::max(least, tag.minor);
-    if (!tag.is_forward_compatible()) exact.add(tag.minor);
-  }
-  if (exact.winner() != 0) return exact.winner();
+int minor_of_modules(const std::vector<std::string>& binaries) {
+  Vote<int> minor;
   for (const std::string& path : binaries) {
-    if (!abi_suffix(path).empty()) exact.add(minor_in(abi_suffix(path)));
+    if (!abi_suffix(path).empty()) minor.add(minor_in(abi_suffix(path)));
   }
-  return exact.winner() != 0 ? exact.winner() : least;
+  return minor.winner();
 }
 
 /// The interpreter's own extension modules show its suffix; failing those, the packages' do.
@@ -97,11 +65,49 @@ std::string own_suffix(const Environment& environment, int minor) {
 
 }  // namespace
 
+Tag oldest_tag(const std::vector<Tag>& tags) {
+  const auto asks_less = [](const Tag& left, const Tag& right) {
+    if (left.major != right.major) return left.major > right.major;
+    const std::string& version = left.platform.version;
+    return !version.empty() &&
+           (right.platform.version.empty() || compare_versions(version, right.platform.version) < 0);
+  };
+  return tags.empty() ? Tag{} : *std::ranges::min_element(tags, asks_less);
+}
+
+Platform common_platform(const std::vector<Tag>& tags) {
+  Vote<LoaderKind> loader;
+  Vote<Arch> arch;
+  for (const Tag& tag : tags) {
+    loader.add(tag.platform.loader);
+    arch.add(tag.platform.arch);
+  }
+  Platform platform{loader.winner(), arch.winner()};
+  for (const Tag& tag : tags) {
+    if (tag.platform.loader == platform.loader && compare_versions(tag.platform.version, platform.version) > 0) {
+      platform.version = tag.platform.version;
+    }
+  }
+  return platform;
+}
+
+int common_minor(const std::vector<Tag>& tags) {
+  Vote<int> exact;
+  int least = 0;
+  for (const Tag& tag : tags) {
+    if (tag.major != 3) continue;
+    if (tag.is_forward_compatible()) least = std::max(least, tag.minor);
+    if (!tag.is_forward_compatible()) exact.add(tag.minor);
+  }
+  return exact.winner() != 0 ? exact.winner() : least;
+}
+
 void infer_platform(Environment& environment, Interpreter& python) {
   if (python.executable.empty()) {
     const std::vector<Tag> tags = oldest_tags(environment.packages);
     const Platform tagged = common_platform(tags);
-    if (python.minor == 0) python.minor = common_minor(tags, environment.binaries);
+    if (python.minor == 0) python.minor = minor_of_modules(environment.binaries);
+    if (python.minor == 0) python.minor = common_minor(tags);
     // Portable wheels that are installed beside no interpreter were put there for some other machine.
     if (environment.on_host && tagged.loader != LoaderKind::unknown) environment.has_system = false;
     if (!environment.has_system && environment.platform.loader == LoaderKind::unknown) {

@@ -59,9 +59,7 @@ Installed read_dist_info(const source::Tree& tree, const std::string& folder) {
   Installed installed = describe(tree, folder, folder + "/METADATA");
   Package& package = installed.package;
   package.files = parse_record(read_metadata(tree, folder + "/RECORD").data, dir_name(folder));
-  for (const std::string& line : field_values(optional_text(tree, folder + "/WHEEL"), "Tag")) {
-    for (const std::string& tag : expand_tags(line)) add_once(package.tags, tag);
-  }
+  package.tags = declared_tags(optional_text(tree, folder + "/WHEEL"));
   if (package.files.empty()) own_top_level(tree, folder, installed);
   const std::string checkout = editable_folder(optional_text(tree, folder + "/direct_url.json"));
   if (std::string real = real_folder(tree, checkout); !real.empty()) installed.folders.push_back(std::move(real));
@@ -125,6 +123,16 @@ std::vector<PackageFile> parse_record(std::string_view text, std::string_view si
     files.push_back({installed_path(site_folder, relative), std::move(hash), parse_integer(trim(line)).value_or(-1)});
   }
   return files;
+}
+
+std::vector<std::string> declared_tags(std::string_view wheel) {
+  constexpr std::size_t most = 256;
+  std::vector<std::string> tags;
+  for (const std::string& line : field_values(wheel, "Tag")) {
+    if (tags.size() >= most) break;
+    for (const std::string& tag : expand_tags(line)) add_once(tags, tag);
+  }
+  return tags;
 }
 
 std::string record_hash(std::string_view algorithm, std::string_view hexadecimal) {

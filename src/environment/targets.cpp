@@ -7,7 +7,10 @@
 
 #include "assemble.hpp"
 #include "files.hpp"
+#include "images.hpp"
+#include "install.hpp"
 #include "linkclash/base/magic.hpp"
+#include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
 
 namespace linkclash::environment {
@@ -37,90 +40,195 @@ Variables with_host_variables(Variables variables, const Names& names) {
   return variables;
 }
 
+/// The prefixes are syft's.
+std::optional<source::Fetcher> fetcher_for(std::string_view scheme) {
+  if (scheme == "docker") return source::Fetcher::docker;
+  if (scheme == "podman") return source::Fetcher::podman;
+  if (scheme == "registry") return source::Fetcher::skopeo;
+  return std::nullopt;
+}
+
+bool is_image_scheme(std::string_view scheme) {
+  return scheme == "docker-archive" || scheme == "oci-archive" || scheme == "oci-dir";
+}
+
+bool holds(const std::vector<source::DirectoryEntry>& entries, std::string_view pattern) {
+  return std::ranges::any_of(entries, [&](const auto& entry) { return matches_pattern(pattern, entry.name); });
+}
+
+bool is_build_tree(const std::vector<source::DirectoryEntry>& entries) {
+  constexpr std::array markers = {"CMakeCache.txt", "build.ninja", "meson-info", "compile_commands.json"};
+  return std::ranges::any_of(markers, [&](const char* marker) { return holds(entries, marker); });
+}
+
 /// Sorts the targets by what they are, and then opens them.
 class Targets {
  public:
   explicit Targets(const Options& options)
       : options_(options),
         variables_(parse_variables(options.variables)),
-        user_(with_host_variables(variables_, std::array{"HOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE"})) {}
+        user_(with_host_variables(variables_, std::array{"HOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE"})),
+        host_paths_(host_, options) {}
 
   std::vector<Environment> open() {
-    if (options_.targets.empty()) add(active_python(*host_));
-    for (const std::string& target : options_.targets) add(target);
-    std::vector<Environment> environments;
-    for (const Draft& draft : pythons_) environments.push_back(python_environment(draft, options_));
-    for (Environment& environment : folders_) environments.push_back(std::move(environment));
+    for (const std::string& target : options_.targets.empty() ? std::vector{active_python(*host_)} : options_.targets) {
+      if (target.empty()) fail("a target's name is empty");
+      try {
+        add(target);
+      } catch (const Error& error) {
+        fail(target, ": ", error.what());
+      }
+    }
+    if (!options_.mounts.empty() && !has_image_) fail("--mount puts a folder into an image, and no target is one");
+    install_bundles();
+    std::vector<Environment> environments(pythons_.size());
+    parallel_for(pythons_.size(),
+                 [&](std::size_t index) { environments[index] = python_environment(pythons_[index], options_); });
+    for (Environment& environment : programs_) environments.push_back(std::move(environment));
     if (!files_.empty()) environments.push_back(files_environment());
     return environments;
   }
 
  private:
   void add(const std::string& target) {
-    if (target.empty()) fail("a target's name is empty");
-    const std::string path = absolute_path(target);
-    try {
-      struct stat facts{};
-      if (::stat(path.c_str(), &facts) != 0) fail(system_message(errno));
-      const std::string real = host_->real_path(path).value_or(path);
-      S_ISDIR(facts.st_mode) ? add_folder(target, real) : add_file(target, path, real);
-    } catch (const Error& error) {
-      fail(target, ": ", error.what());
+    const std::size_t colon = target.find(':');
+    if (colon == std::string::npos || exists(target)) return add_path(target, target);
+    const std::string scheme = target.substr(0, colon);
+    const std::string rest = target.substr(colon + 1);
+    if (scheme == "dir") return add_path(target, rest);
+    if (const auto fetcher = fetcher_for(scheme))
+      return add_image(target, source::fetch_image(*fetcher, rest, choice("")));
+
+    // What is left is PATH:TAG, for one image of several.
+    const std::string location = is_image_scheme(scheme) ? rest : target;
+    const std::size_t end = exists(location) ? location.size() : std::min(location.find(':'), location.size());
+    const std::string path = location.substr(0, end);
+    if (!exists(path) && !is_image_scheme(scheme)) {
+      fail(system_message(ENOENT), "; for an image, write docker:", target, " or registry:", target);
     }
+    add_image(target, source::open_image(*host_, absolute_path(path),
+                                         choice(location.substr(std::min(end + 1, location.size())))));
+  }
+
+  void add_path(const std::string& target, const std::string& named) {
+    const std::string path = absolute_path(named);
+    struct stat facts{};
+    if (::stat(path.c_str(), &facts) != 0) fail(system_message(errno));
+    const std::string real = host_->real_path(path).value_or(path);
+    S_ISDIR(facts.st_mode) ? add_folder(target, real) : add_file(target, path, real);
   }
 
   void add_file(const std::string& target, const std::string& path, const std::string& real) {
-    const std::string head = host_->head(real, magic_size);
+    const std::string head = host_->head(real, source::packing_head_size);
     if (is_named_like_python(path)) {
       if (auto python = python_of_executable(*host_, path, user_)) return add_python(target, python->prefix, *python);
       if (head.starts_with("#!")) fail("a script that starts Python: name the environment or the interpreter itself");
     }
-    if (counts_as_binary(path, head)) return files_.push_back(real);
-    if (recognise(head) != Magic::unknown) fail("not a program or shared library: name what it is linked into");
+    const source::Packing packing = source::recognise_packing(head);
+    const bool is_packed = recognise(head) == Magic::unknown && packing != source::Packing::unknown;
+    if (is_named_like_archive(path) || (is_packed && is_bundle(real, packing))) return add_once(bundle_files_, path);
+    if (counts_as_binary(path, std::string_view(head).substr(0, magic_size))) return files_.push_back(real);
+    if (is_packed) return add_image(target, source::open_image(*host_, real, choice("")));
+    if (recognise(head) != Magic::unknown)
+      fail("not a program or shared library: name what it is linked into, or its folder");
     fail("not an ELF or Mach-O file, a wheel, a conda package or an image");
+  }
+
+  /// Whether an archive with an unusual name is a wheel or a conda package all the same.
+  [[nodiscard]] bool is_bundle(const std::string& path, source::Packing packing) const {
+    if (packing != source::Packing::zip) return packing == source::Packing::bzip2;
+    const Blob content = host_->read(path);
+    constexpr std::size_t end_of_directory = 1 << 16;
+    const std::string_view names =
+        content.data.substr(content.data.size() - std::min(content.data.size(), end_of_directory));
+    if (!contains(names, ".dist-info/") && !contains(names, ".tar.zst"))
+      fail("a zip file, but not a wheel or a conda package");
+    return true;
   }
 
   void add_folder(const std::string& target, const std::string& folder) {
     const std::vector<source::DirectoryEntry> entries = host_->list(folder);
-    const auto holds = [&](std::string_view pattern) {
-      return std::ranges::any_of(entries, [&](const auto& entry) { return matches_pattern(pattern, entry.name); });
-    };
-    const bool is_build = holds("CMakeCache.txt") || holds("build.ninja") || holds("compile_commands.json");
-    if (!is_build || holds("pyvenv.cfg")) {
+    if (source::is_image_folder(*host_, folder))
+      return add_image(target, source::open_image(*host_, folder, choice("")));
+    if (is_unpacked_root(*host_, folder)) return add_image(target, {source::overlay({{host_, folder}})});
+    if (!is_build_tree(entries) || holds(entries, "pyvenv.cfg")) {
       if (auto python = python_of_prefix(*host_, folder, user_)) return add_python(target, folder, *python);
-      if (folder.ends_with("/site-packages") || folder.ends_with("/dist-packages") || holds("*.dist-info")) {
+      if (is_named_like_site_folder(folder) || holds(entries, "*.dist-info")) {
         return add_python(target, folder, python_of_site_folder(*host_, folder, user_));
       }
       if (const std::string site = real_folder(*host_, folder + "/site-packages"); !site.empty()) {
         return add_python(target, folder, python_of_site_folder(*host_, site, user_));
       }
     }
-    add_programs(target, folder, is_build);
+    add_plain_folder(target, folder, is_build_tree(entries));
   }
 
-  void add_programs(const std::string& target, const std::string& folder, bool /*is_build*/) {
+  void add_plain_folder(const std::string& target, const std::string& folder, bool is_build) {
     Environment environment = start_environment(host_draft(target, folder), Kind::programs, options_);
     Found found = walk(environment, {folder});
-    if (found.binaries.empty() && found.problems.empty()) {
+    const bool has_bundles = !found.archives.empty() && (!is_build || found.binaries.empty());
+    if (has_bundles) add_bundle_folders(target, folder, found.archives);
+    if (found.binaries.empty() && found.problems.empty() && !(is_build && found.has_objects)) {
+      if (has_bundles) return;
       if (!found.environments.empty()) fail("nothing to audit; did you mean ", found.environments.front(), "?");
-      fail("nothing to audit: it holds no Python environment, wheel, or ELF or Mach-O file");
+      fail("nothing to audit: it holds no Python environment, wheel, program or shared library");
     }
     Inventory inventory;
     read_conda_packages(*host_, folder, inventory);
     assign_owners(std::move(inventory), environment);
     add_found(std::move(found), environment);
-    folders_.push_back(std::move(environment));
+    programs_.push_back(std::move(environment));
+  }
+
+  void add_bundle_folders(const std::string& target, const std::string& root, const std::vector<std::string>& paths) {
+    std::map<std::string_view, std::vector<std::string>> by_folder;
+    for (const std::string& path : paths) by_folder[dir_name(path)].push_back(path);
+    for (auto& [folder, bundles] : by_folder) {
+      bundle_folders_.push_back({normal_path(join_path(target, relative_to(folder, root))), std::move(bundles)});
+    }
   }
 
   void add_python(const std::string& target, const std::string& root, const Interpreter& python) {
-    Draft draft = host_draft(target, root);
+    Draft& draft = pythons_.emplace_back(host_draft(target, root));
     draft.python = python;
-    for (const std::string& folder : options_.python_path) {
-      const std::string real = real_folder(*host_, absolute_path(folder));
-      if (real.empty()) fail("--python-path ", folder, " is not a folder");
-      add_once(draft.checkouts, real);
+    host_paths_.add_host_checkouts(draft);
+  }
+
+  void add_image(const std::string& target, const source::Image& image) {
+    has_image_ = true;
+    ImageContents contents = explore_image(target, image, variables_, host_paths_, options_);
+    const bool has_programs = !contents.programs.binaries.empty() || !contents.programs.problems.empty();
+    if (contents.pythons.empty() && !has_programs)
+      fail("nothing to audit: it has no Python, and no program but the system's own");
+    for (Draft& draft : contents.pythons) pythons_.push_back(std::move(draft));
+    if (has_programs) programs_.push_back(std::move(contents.programs));
+  }
+
+  void install_bundles() {
+    if (!bundle_files_.empty()) bundle_folders_.insert(bundle_folders_.begin(), {"", bundle_files_});
+    const std::vector<BundleSet> sets = open_bundles(*host_, bundle_folders_, options_.temp_dir);
+    if (sets.empty()) return;
+    if (!pythons_.empty()) {
+      pythons_ = install_over(pythons_, sets, options_);
+      return;
     }
-    pythons_.push_back(std::move(draft));
+    const auto is_foreign = [](const BundleSet& set) {
+      return set.bundles.empty() && std::ranges::none_of(set.problems, &Problem::loadable);
+    };
+    if (std::ranges::all_of(sets, is_foreign)) fail(sets[0].problems[0].path, ": ", sets[0].problems[0].cause);
+    pythons_ = install_alone(sets);
+    for (Draft& draft : pythons_) {
+      draft.variables = variables_;
+      host_paths_.bring_into(draft);
+    }
+  }
+
+  [[nodiscard]] bool exists(const std::string& path) const {
+    return host_->status(absolute_path(path)).kind != source::FileKind::missing;
+  }
+
+  [[nodiscard]] source::ImageChoice choice(std::string tag) const {
+    return {std::move(tag), options_.platform, options_.temp_dir};
   }
 
   /// This process's variables say how the active environment runs, and nothing of any other target.
@@ -151,8 +259,12 @@ class Targets {
   std::shared_ptr<const source::Layer> host_ = source::host_layer();
   Variables variables_;  ///< --env
   Variables user_;       ///< The same, and those that locate the user's own site folder.
+  HostPaths host_paths_;
+  bool has_image_ = false;
   std::vector<Draft> pythons_;
-  std::vector<Environment> folders_;
+  std::vector<Environment> programs_;
+  std::vector<BundlePaths> bundle_folders_;
+  std::vector<std::string> bundle_files_;
   std::vector<std::string> files_;
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "interpreter.hpp"
 #include "linkclash/base/limits.hpp"
 #include "linkclash/base/magic.hpp"
 #include "linkclash/base/parallel.hpp"
@@ -15,7 +16,7 @@ namespace {
 using source::DirectoryEntry;
 using source::FileKind;
 
-// CMake and Meson keep the programs with which they probe the compiler in the last two.
+// CMake and Meson keep the programs with which they probe the compiler in the last two; Autoconf calls its conftest.
 constexpr auto ignored_folders =
     std::to_array<std::string_view>({"__pycache__", ".git", ".hg", ".svn", "CMakeFiles", "meson-private"});
 
@@ -49,13 +50,16 @@ class Walker {
   [[nodiscard]] Visit visit(const Folder& folder, std::size_t depth) const {
     Visit result;
     try {
-      if (depth > limits().depth) fail("folders are nested more than ", limits().depth, " deep (--max-depth)");
+      if (depth > limits().depth)
+        fail("folders are nested over ", limits().depth, " deep (--max-depth raises the limit)");
       const std::vector<DirectoryEntry> entries = tree_.list(folder.real);
       if (depth > 0 && std::ranges::any_of(entries, marks_environment)) {
         result.found.environments.push_back(folder.real);
-        return result;
+        if (!options_.whole_system) return result;
       }
-      for (const DirectoryEntry& entry : entries) add(folder, entry, result);
+      for (const DirectoryEntry& entry : entries) {
+        if (!options_.whole_system || survey(folder.real, entry, result.found)) add(folder, entry, result);
+      }
     } catch (const Error& error) {
       result.found.problems.push_back({tree_.display(folder.real), error.what()});
     }
@@ -63,15 +67,32 @@ class Walker {
   }
 
  private:
+  /// Notes the signs of a Python, and returns whether the entry is worth a closer look.
+  bool survey(const std::string& folder, const DirectoryEntry& entry, Found& found) const {
+    if (entry.kind != FileKind::directory) {
+      if (!folder.ends_with("/bin") || !is_named_like_python(entry.name)) return true;
+      if (const std::string path = join_path(folder, entry.name); !environment_.excludes(path))
+        found.interpreters.push_back(path);
+      return true;
+    }
+    const std::string path = join_path(folder, entry.name);
+    if (is_named_like_site_folder(path)) {
+      if (!environment_.excludes(path)) found.site_folders.push_back(path);
+      return false;
+    }
+    return entry.name != ".cache" && (entry.name != "pkgs" || !tree_.is_file(path + "/urls.txt"));  // Conda's cache.
+  }
+
   void add(const Folder& folder, const DirectoryEntry& entry, Visit& result) const {
     const bool is_source = entry.name.ends_with(".py");
+    if (entry.name.ends_with(".o") || entry.name.ends_with(".a")) result.found.has_objects = true;
     const bool is_plain = entry.kind == FileKind::file && folder.real == folder.seen;
     if (is_plain && !(is_source && options_.sources) && !source::may_be_binary(entry.name)) return;
     std::string real = join_path(folder.real, entry.name);
     const std::string seen = join_path(folder.seen, entry.name);
     if (environment_.excludes(seen)) return;
     FileKind kind = entry.kind;
-    if (kind == FileKind::symlink && options_.links) {
+    if (kind == FileKind::symlink && !options_.whole_system) {
       real = tree_.real_path(real).value_or("");
       kind = real.empty() || environment_.excludes(real) ? FileKind::missing : tree_.status(real).kind;
       if (kind == FileKind::directory && (!is_site_folder(folder.real) || is_within(folder.real, real))) return;
@@ -81,7 +102,7 @@ class Walker {
     } else if (kind == FileKind::file) {
       if (real != seen) result.found.aliases.emplace_back(seen, real);
       if (is_source && options_.sources) result.found.sources.push_back(real);
-      if (source::may_be_binary(entry.name)) add_file(seen, real, result.found);
+      if (source::may_be_binary(entry.name) && !entry.name.starts_with("conftest")) add_file(seen, real, result.found);
     }
   }
 
@@ -118,6 +139,10 @@ bool counts_as_binary(std::string_view path, std::string_view head) {
          head.starts_with("version https://git-lfs");
 }
 
+bool is_named_like_site_folder(std::string_view path) {
+  return path.ends_with("/site-packages") || path.ends_with("/dist-packages");
+}
+
 bool is_named_like_archive(std::string_view path) {
   const bool has_version_and_build = std::ranges::count(base_name(path), '-') >= 2;
   return path.ends_with(".whl") || (has_version_and_build && (path.ends_with(".conda") || path.ends_with(".tar.bz2")));
@@ -140,6 +165,9 @@ Found walk(const Environment& environment, const std::vector<std::string>& folde
       move_to(all.sources, found.sources);
       move_to(all.archives, found.archives);
       move_to(all.environments, found.environments);
+      move_to(all.interpreters, found.interpreters);
+      move_to(all.site_folders, found.site_folders);
+      all.has_objects = all.has_objects || found.has_objects;
       move_to(all.aliases, found.aliases);
       move_to(all.problems, found.problems);
       for (Folder& folder : below) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "linkclash/base/path.hpp"
+#include "linkclash/base/text.hpp"
 
 namespace linkclash::source {
 namespace {
@@ -16,12 +17,27 @@ constexpr auto other_suffixes = std::to_array<std::string_view>({
 });
 static_assert(std::ranges::is_sorted(other_suffixes));
 
+constexpr auto kept_endings = std::to_array<std::string_view>(
+    {".py", "__init__.pyi", ".pth", ".egg-link", ".egg-info", ".conf", "pyvenv.cfg", "pyproject.toml", "os-release"});
+constexpr auto kept_beginnings =
+    std::to_array<std::string_view>({"etc/", "info/index.json", "info/paths.json", "var/lib/dpkg/"});
+constexpr auto kept_parts = std::to_array<std::string_view>(
+    {".dist-info/", ".egg-info/", "EGG-INFO/", "conda-meta/", "lib/apk/db/", "ld.so.", "ld-musl-"});
+
 }  // namespace
 
 bool may_be_binary(std::string_view path) {
   const std::string_view name = base_name(path);
   const std::size_t dot = name.rfind('.');
   return dot == std::string_view::npos || !std::ranges::binary_search(other_suffixes, name.substr(dot + 1));
+}
+
+bool is_source_or_metadata(std::string_view path) {
+  const auto ends_path = [&](std::string_view text) { return path.ends_with(text); };
+  const auto starts_path = [&](std::string_view text) { return path.starts_with(text); };
+  const auto is_in_path = [&](std::string_view text) { return contains(path, text); };
+  return std::ranges::any_of(kept_endings, ends_path) || std::ranges::any_of(kept_beginnings, starts_path) ||
+         std::ranges::any_of(kept_parts, is_in_path);
 }
 
 }  // namespace linkclash::source

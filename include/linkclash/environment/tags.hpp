@@ -32,4 +32,12 @@ std::optional<Tag> parse_tag(std::string_view text);
 /// Whether one interpreter could accept both.
 bool are_compatible(const Tag& left, const Tag& right);
 
+/// Of one package's tags, the one that asks least of the system.
+Tag oldest_tag(const std::vector<Tag>& tags);
+// These take one tag of each package. A stray wheel for another platform or Python is outvoted.
+/// The oldest system that takes them all.
+Platform common_platform(const std::vector<Tag>& tags);
+/// The minor version of Python 3 that they are for, or the oldest that takes them; 0 when any does.
+int common_minor(const std::vector<Tag>& tags);
+
 }  // namespace linkclash::environment

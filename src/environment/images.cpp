@@ -1,0 +1,138 @@
+#include "images.hpp"
+
+#include <array>
+
+#include "files.hpp"
+#include "linkclash/base/path.hpp"
+
+namespace linkclash::environment {
+namespace {
+
+std::string home_of(const source::Tree& tree, std::string_view user) {
+  user = user.substr(0, user.find(':'));
+  if (user.empty() || user == "root" || user == "0") return "/root";
+  const std::string accounts = optional_text(tree, "/etc/passwd");
+  for (const std::string_view line : split_lines(accounts)) {
+    const std::vector<std::string_view> fields = split(line, ':');
+    if (fields.size() > 5 && (fields[0] == user || fields[2] == user)) return std::string(fields[5]);
+  }
+  return "/";
+}
+
+Draft start_draft(const std::string& name, const source::Image& image, const Variables& overrides) {
+  Draft draft{.name = name, .root = "/", .tree = image.tree, .platform = {.arch = image.arch}, .has_system = true};
+  draft.working_folder = join_path("/", image.working_folder);
+  for (const std::string& setting : image.variables) {
+    const std::size_t equals = setting.find('=');
+    if (equals != std::string::npos) draft.variables[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  for (const auto& [key, value] : overrides) draft.variables[key] = value;
+  draft.variables.emplace("HOME", home_of(*image.tree, image.user));
+  return draft;
+}
+
+/// The Python that the image's PATH starts comes first, since it is the one that the image is for.
+std::vector<std::string> in_path_order(const Draft& draft, const std::vector<std::string>& executables) {
+  std::vector<std::string> ordered;
+  const auto path = draft.variables.find("PATH");
+  for (const std::string_view folder :
+       split(path != draft.variables.end() ? std::string_view(path->second) : "", ':')) {
+    for (const char* name : {"python3", "python"}) ordered.push_back(join_path(folder, name));
+  }
+  ordered.insert(ordered.end(), executables.begin(), executables.end());
+  return ordered;
+}
+
+std::vector<Interpreter> find_pythons(const Draft& draft, const Found& found) {
+  std::vector<Interpreter> pythons;
+  const auto add = [&](const Interpreter& python) {
+    const auto is_same = [&](const Interpreter& known) {
+      return known.prefix == python.prefix && known.stdlib == python.stdlib &&
+             known.site_folders == python.site_folders;
+    };
+    if (std::ranges::none_of(pythons, is_same)) pythons.push_back(python);
+  };
+  for (const std::string& executable : in_path_order(draft, found.interpreters)) {
+    if (const auto python = python_of_executable(*draft.tree, executable, draft.variables)) add(*python);
+  }
+  // A virtual environment that was copied from a build stage may have lost its interpreter.
+  for (const std::string& prefix : found.environments) {
+    if (const auto python = python_of_prefix(*draft.tree, prefix, draft.variables)) add(*python);
+  }
+  if (!pythons.empty()) return pythons;
+  for (const std::string& folder : found.site_folders) add(python_of_site_folder(*draft.tree, folder, draft.variables));
+  return pythons;
+}
+
+/// Folders whose binaries are audited with a Python, or which no process uses.
+std::vector<std::string> python_folders(const std::vector<Draft>& drafts, const Found& found) {
+  std::vector<std::string> folders = found.site_folders;
+  for (const Draft& draft : drafts) {
+    if (!draft.python) continue;
+    const Interpreter& python = *draft.python;
+    folders.insert(folders.end(), {python.stdlib, python.executable});
+    folders.insert(folders.end(), draft.checkouts.begin(), draft.checkouts.end());
+    if (has(found.environments, python.prefix)) folders.push_back(python.prefix);
+  }
+  return folders;
+}
+
+/// The databases of RPM and pacman are not read. Their files are told by where they are.
+bool is_unlisted_system_file(std::string_view path) {
+  constexpr std::array folders = {"/usr", "/lib", "/lib64", "/bin", "/sbin"};
+  return !is_within(path, "/usr/local") &&
+         std::ranges::any_of(folders, [&](const char* top) { return is_within(path, top); });
+}
+
+void keep_own_programs(Found& found, const std::vector<Draft>& pythons, const Environment& programs) {
+  constexpr std::array other_databases = {"/var/lib/rpm", "/usr/lib/sysimage/rpm", "/var/lib/pacman"};
+  const bool has_unlisted =
+      std::ranges::none_of(programs.packages, &Package::is_system) &&
+      std::ranges::any_of(other_databases, [&](const char* path) { return programs.tree->is_directory(path); });
+  const std::vector<std::string> folders = python_folders(pythons, found);
+  const auto is_pythons = [&](const std::string& path) {
+    return std::ranges::any_of(folders, [&](const std::string& folder) { return is_within(path, folder); });
+  };
+  std::erase_if(found.binaries, [&](const std::string& path) {
+    const Package* owner = programs.owner(path);
+    return (owner != nullptr && owner->is_system()) || (has_unlisted && is_unlisted_system_file(path)) ||
+           is_pythons(path);
+  });
+  std::erase_if(found.problems, [&](const Problem& problem) { return is_pythons(problem.path); });
+}
+
+}  // namespace
+
+ImageContents explore_image(const std::string& name, const source::Image& image, const Variables& variables,
+                            const HostPaths& host_paths, const Options& options) {
+  Draft whole = start_draft(name, image, variables);
+  read_system_packages(*whole.tree, whole.inventory);
+  host_paths.mount(whole);
+
+  ImageContents contents{.programs = start_environment(whole, Kind::programs, options)};
+  assign_owners(whole.inventory, contents.programs);
+  Found found = walk(contents.programs, {"/"}, {.whole_system = true, .skipped = {"/dev", "/proc", "/run", "/sys"}});
+  for (Interpreter& python : find_pythons(whole, found)) {
+    Draft& draft = contents.pythons.emplace_back(whole);
+    const bool shares_prefix = python.prefix == python.base_prefix && !python.executable.empty();
+    draft.name = concat(name, " (", shares_prefix ? python.executable : python.prefix, ')');
+    draft.root = python.prefix;
+    draft.python = std::move(python);
+    host_paths.bring_into(draft);
+  }
+  keep_own_programs(found, contents.pythons, contents.programs);
+  add_found(std::move(found), contents.programs);
+  if (!contents.pythons.empty()) contents.programs.name += " (programs)";
+  return contents;
+}
+
+bool is_unpacked_root(const source::Tree& host, const std::string& folder) {
+  // Names alone: in a root, the symlinks among these mean something only from inside.
+  const std::vector<std::string> top = names_in(host, folder);
+  if (!has(top, "etc") || has(top, "conda-meta") || has(top, "pyvenv.cfg")) return false;
+  const std::vector<std::string> settings = names_in(host, join_path(folder, "etc"));
+  const bool has_settings = has(settings, "os-release") || has(settings, "passwd") || has(settings, "ld.so.cache");
+  return has_settings || (has(top, "usr") && (has(top, "lib") || has(top, "bin")));
+}
+
+}  // namespace linkclash::environment
