@@ -25,6 +25,7 @@ struct Subject::State {
   std::optional<python::Modules> modules;
   std::optional<process::Simulator> simulator;
   buildtree::BuildTree build;
+  std::optional<std::vector<component::Holding>> holdings;
   std::optional<check::Context> context;
   std::optional<check::Checker> checker;
 };
@@ -71,13 +72,12 @@ const check::Context& Subject::context() {
       return;
     }
     const StageTimer timer("read symbols and signatures");
-    const auto files = binaries.files();
-    parallel_for(files.size(), [&](std::size_t index) { std::ignore = libraries.in(*files[index]->object); });
+    holdings();
     std::ignore = binaries.definers(Name());
-    state.build = buildtree::read_build_tree(state.environment);
   });
   return state.context.emplace(check::Context{state.environment, state.rules, state.objects, state.build, libraries,
-                                              binaries, state.modules ? &*state.modules : nullptr, processes});
+                                              binaries, state.modules ? &*state.modules : nullptr, processes,
+                                              holdings()});
 }
 
 check::Checker& Subject::checker() { return state_->checker ? *state_->checker : state_->checker.emplace(context()); }
@@ -104,12 +104,22 @@ Summary Subject::summary() {
   return {target.name, join(parts, ", "), static_cast<std::size_t>(own), target.binaries.size()};
 }
 
+const std::vector<component::Holding>& Subject::holdings() {
+  State& state = *state_;
+  if (state.holdings) return *state.holdings;
+  state.build = buildtree::read_build_tree(state.environment);
+  std::vector<const binary::Object*> objects;
+  for (const loader::File* file : catalog().files()) objects.push_back(file->object);
+  return state.holdings.emplace(component::take_inventory(objects, components(), state.build));
+}
+
 std::vector<Component> Subject::inventory() {
   std::vector<Component> found;
-  for (const loader::File* file : catalog().files()) {
-    for (const component::Copy& copy : components().in(*file->object)) {
-      found.push_back({copy.library->name, copy.version, copy.is_static, copy.exported, file->display,
-                       file->package != nullptr ? file->package->name : ""});
+  for (const component::Holding& holding : holdings()) {
+    for (const component::Holder& holder : holding.holders) {
+      const loader::File& file = *catalog().files()[holder.file];
+      found.push_back({holding.name, holder.version, holder.is_static, holder.exported, file.display,
+                       file.package != nullptr ? file.package->name : ""});
     }
   }
   return found;

@@ -3,6 +3,7 @@
 #include "linkclash/base/mangled_name.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/check/draft.hpp"
+#include "linkclash/component/evidence.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -15,14 +16,6 @@ std::vector<Name> names_in(const binary::Object& object, std::string_view scope)
     if (name.scope == scope && !name.is_template) names.push_back(symbol.name);
   }
   return names;
-}
-
-std::string leading_parts(std::string_view version, int count) {
-  std::string parts;
-  for (const std::string_view part : split(version, '.')) {
-    if (count-- > 0) parts += concat(part, '.');
-  }
-  return parts;
 }
 
 }  // namespace
@@ -55,10 +48,7 @@ Overlap name_overlap(const binary::Object& one, const binary::Object& other, std
 
 bool Versions::differ() const { return known() && compare_versions(one, other) != 0; }
 
-bool Versions::incompatible() const {
-  return known() &&
-         compare_versions(leading_parts(one, library->stable_parts), leading_parts(other, library->stable_parts)) != 0;
-}
+bool Versions::incompatible() const { return known() && !component::same_abi(*library, one, other); }
 
 Versions versions_of(const component::Components& components, const ruleset::Library* library, const loader::File& one,
                      const loader::File& other) {

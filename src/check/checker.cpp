@@ -8,6 +8,24 @@
 #include "verdicts.hpp"
 
 namespace linkclash::check {
+namespace {
+
+void drop_explained(Drafts& drafts) {
+  std::vector<std::string> explained;
+  for (const Draft& draft : drafts) {
+    const auto explains = [&draft](const Draft& other) {
+      return has(draft.yields_to, other.rule) && other.severity >= draft.severity &&
+             std::ranges::all_of(draft.involved, [&other](const loader::File* file) {
+               return has(other.involved, file) ||
+                      (file->package != nullptr && has(other.packages, file->package->name));
+             });
+    };
+    if (!draft.yields_to.empty() && std::ranges::any_of(drafts, explains)) explained.push_back(draft.fingerprint);
+  }
+  std::erase_if(drafts, [&](const Draft& draft) { return has(explained, draft.fingerprint); });
+}
+
+}  // namespace
 
 Checker::Checker(const Context& context) : context_(context), checks_(make_checks(context)) {}
 
@@ -73,6 +91,7 @@ Drafts Checker::finish(Drafts drafts) const {
     kept.incomplete = kept.incomplete || draft.incomplete;
     merge_into(kept, std::move(draft));
   }
+  drop_explained(finished);
   return finished;
 }
 

@@ -19,6 +19,15 @@ bool is_own_definition(const binary::Symbol& symbol) {
          (symbol.uses & binary::Use::copy) == 0 && !has(from_linker, symbol.name.view());
 }
 
+bool same_abi(const ruleset::Library& library, std::string_view one, std::string_view other) {
+  const auto stable = [&](std::string_view version) {
+    std::vector<std::string_view> parts = split(version, '.');
+    parts.resize(static_cast<std::size_t>(std::min(library.stable_parts, 8)), "0");
+    return parts;
+  };
+  return stable(one) == stable(other);
+}
+
 std::vector<std::string_view> affordable_hidden_definitions(const binary::Object& object) {
   constexpr std::size_t largest = 64 << 20;
   return object.content().size() <= largest ? object.hidden_definitions() : std::vector<std::string_view>();

@@ -1,6 +1,7 @@
 // Reads a copy's version, in the ways that its library's rule file lists.
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/code.hpp"
 #include "signatures.hpp"
 
 namespace linkclash::component {
@@ -35,6 +36,26 @@ std::string from_constants(const VersionSource& source, const binary::Object& ob
   return captured(source.pattern, data.substr(offset - before, before + source.near.size() + source.within));
 }
 
+std::string from_symbol(const VersionSource& source, const binary::Object& object) {
+  const std::vector<const binary::Symbol*> symbols = object.definitions(Name(source.symbol));
+  if (symbols.empty()) return {};
+  const binary::Symbol& symbol = *symbols.front();
+  const bool is_function = symbol.type == binary::SymbolType::function;
+  const std::optional<std::uint64_t> value = is_function ? binary::returned_constant(object, symbol) : symbol.value;
+  if (!value) return {};
+  if (is_function && !source.places.empty()) return ruleset::unpack_version(*value, source.places);
+
+  const Bytes data(object.bytes_at(*value).substr(0, 256));
+  if (!source.pattern.empty()) return captured(source.pattern, data.text().substr(0, data.text().find('\0')));
+  std::vector<std::string> parts;
+  for (std::size_t field = 0; field < std::max<std::size_t>(source.fields, 1); ++field) {
+    if (!data.holds(field * 4, 4)) return {};
+    const auto number = data.read<std::uint32_t>(field * 4);
+    parts.push_back(source.places.empty() ? concat(number) : ruleset::unpack_version(number, source.places));
+  }
+  return join(parts, ".");
+}
+
 std::string from_names(const VersionSource& source, const binary::Object& object) {
   std::string highest;
   for (const Name name : object.header().defined_versions) {
@@ -57,9 +78,10 @@ std::string from_source(const VersionSource& source, const Copy& copy, const bin
       return from_names(source, object);
     case VersionSource::Kind::file:
       return copy.is_static ? "" : captured(source.pattern, base_name(object.header().soname));
-    default:
-      return {};
+    case VersionSource::Kind::symbol:
+      return from_symbol(source, object);
   }
+  return {};
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ Family read_family(const Table& table) {
 }
 
 Registry read_registry(const Table& table) {
-  table.allow({"item", "through", "symbol", "string", "strings_also_in", "once_when_shared", "effect"});
+  table.allow({"item", "through", "symbol", "string", "strings_also_in", "once_when_shared", "hex_escapes", "effect"});
   if (!table.has("symbol") && !table.has("string")) table.refuse({}, "a registry needs 'symbol' or 'string'");
   return {.item = table.text("item"),
           .through = required_words(table, "through"),
@@ -96,6 +96,7 @@ Registry read_registry(const Table& table) {
           .string = table.has("string") ? capturing(table, "string") : Regex(),
           .strings_also_in = words(table, "strings_also_in"),
           .once_when_shared = table.flag("once_when_shared"),
+          .hex_escapes = table.flag("hex_escapes"),
           .effect = table.text("effect")};
 }
 
@@ -115,7 +116,8 @@ void check_signature(const Table& table, const Library& library) {
 
 Library read_library(const Table& table) {
   table.allow({"name", "files", "symbols", "namespaces", "markers", "strings", "strings_needed", "needs_version",
-               "supersedes", "stable_parts", "handles", "version", "header", "family", "registry"});
+               "supersedes", "stable_parts", "handles", "capsules", "handles_are_private", "version", "header",
+               "family", "registry"});
   Library library;
   library.name = table.text("name");
   library.files = words(table, "files");
@@ -128,6 +130,8 @@ Library read_library(const Table& table) {
   library.supersedes = words(table, "supersedes");
   library.stable_parts = static_cast<int>(count(table, "stable_parts", 1));
   library.handles = words(table, "handles");
+  library.capsules = words(table, "capsules");
+  library.handles_are_private = table.flag("handles_are_private");
   for (const Table& part : table.tables("version")) library.versions.push_back(read_version(part));
   for (const Table& part : table.tables("header")) library.headers.push_back(read_header(part));
   for (const Table& part : table.tables("family")) library.families.push_back(read_family(part));

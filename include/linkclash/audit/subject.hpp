@@ -29,6 +29,8 @@ class Subject {
   std::vector<Component> inventory();
 
  private:
+  const std::vector<component::Holding>& holdings();
+
   struct State;
   std::unique_ptr<State> state_;
 };

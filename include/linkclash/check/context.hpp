@@ -2,7 +2,7 @@
 #pragma once
 
 #include "linkclash/buildtree/build_tree.hpp"
-#include "linkclash/component/components.hpp"
+#include "linkclash/component/inventory.hpp"
 #include "linkclash/process/simulator.hpp"
 
 namespace linkclash::check {
@@ -16,6 +16,7 @@ struct Context {
   const loader::Catalog& catalog;
   python::Modules* modules;  ///< Null with no Python.
   process::Simulator& simulator;
+  const std::vector<component::Holding>& inventory;  ///< Its holders count Catalog::files.
 };
 
 }  // namespace linkclash::check

@@ -19,6 +19,9 @@ struct Draft : Finding {
   std::vector<const loader::File*> involved;
   python::SourceLine trigger;  ///< The user's line that loaded the last file shown.
   loader::Index trigger_index = loader::none;
+  /// Rules that explain the same clash better. It is dropped for a finding of theirs on its owners, unless that is
+  /// milder.
+  std::vector<std::string_view> yields_to;
   bool incomplete = false;  ///< `files` could not be read, though something can load them.
 
   /// Names a file, and its package. Those that cause the clash come first.

@@ -50,9 +50,10 @@ struct Registry {
   /// Patterns for the functions that lead to the table, outermost first. It is in the file where they end.
   std::vector<std::string> through;
   Regex symbol;  ///< A defined symbol that stands for an item; the first group that matches is its name.
-  Regex string;  ///< The same in constant data.
+  Regex string;  ///< The same in constant data. When there are both, this one decides.
   std::vector<std::string> strings_also_in;  ///< Libraries that hold such strings without registering them.
   bool once_when_shared = false;             ///< An item whose symbol binds to another file's is not added again.
+  bool hex_escapes = false;                  ///< In a symbol, "_2f" stands for the character with that code.
   std::string effect;
 };
 
@@ -71,7 +72,9 @@ struct Library {
   int stable_parts = 1;
   std::vector<Family> families;
   std::vector<Registry> registries;
-  std::vector<std::string> handles;  ///< Types whose values only the copy that made them can use.
+  std::vector<std::string> handles;   ///< Types that extension modules pass to each other in Cython's C APIs.
+  std::vector<std::string> capsules;  ///< Names of Python capsules that carry its objects.
+  bool handles_are_private = false;   ///< Even another copy of the same release cannot use them.
 };
 
 /// Throws Error with the file and line of a fault.
