@@ -3,6 +3,7 @@
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/timings.hpp"
+#include "linkclash/check/symbol_versions.hpp"
 #include "user_files.hpp"
 
 namespace linkclash::audit {
@@ -100,6 +101,9 @@ Summary Subject::summary() {
     parts.emplace_back(trim(concat(system, ' ', platform.version)));
   }
   if (platform.arch != Arch::unknown) parts.emplace_back(to_string(platform.arch));
+  if (const auto needed = check::wheel_requirements(context()); !needed.empty()) {
+    parts.push_back(concat("wheels need ", in_words(needed, needed.size())));
+  }
   const auto own = std::ranges::count_if(target.packages, [](const auto& package) { return !package.is_system(); });
   return {target.name, join(parts, ", "), static_cast<std::size_t>(own), target.binaries.size()};
 }

@@ -264,6 +264,7 @@ DynamicSymbols MappedTables::dynamic_symbols() const {
 Section MappedTables::section(const Bytes& record) const {
   return {.type = record.read<std::uint32_t>(4),
           .link = record.read<std::uint32_t>(pick(24, 40)),
+          .info = record.read<std::uint32_t>(pick(28, 44)),
           .flags = word(record, 8, 8),
           .address = word(record, 12, 16),
           .offset = word(record, 16, 24),

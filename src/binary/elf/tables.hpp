@@ -63,6 +63,7 @@ struct Section {
   std::string_view name;
   std::uint32_t type = 0;
   std::uint32_t link = 0;
+  std::uint32_t info = 0;  ///< For a table of relocations: the section that they apply to.
   std::uint64_t flags = 0;
   std::uint64_t address = 0;
   std::uint64_t offset = 0;

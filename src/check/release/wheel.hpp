@@ -1,0 +1,76 @@
+// Internal. A wheel that was named as a target, as the release checks see it.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "linkclash/check/check.hpp"
+#include "linkclash/environment/tags.hpp"
+
+namespace linkclash::check {
+
+/// A library that one of the wheel's files needs.
+struct WheelNeed {
+  const loader::File* from = nullptr;
+  const binary::Need* need = nullptr;
+  const loader::File* found = nullptr;  ///< Null when the loader finds nothing.
+};
+
+class Wheel {
+ public:
+  Wheel(const Context& context, const environment::Package& package);
+
+  [[nodiscard]] const environment::Package& package() const { return *package_; }
+  /// Its executables and shared objects, sorted by path.
+  [[nodiscard]] const std::vector<const loader::File*>& files() const { return files_; }
+  /// One tag for each kind of system and architecture, with the oldest version promised there.
+  [[nodiscard]] const std::vector<environment::Tag>& promises() const { return promises_; }
+  /// The promise that a file was built to keep, or null when it is for some other platform.
+  [[nodiscard]] const environment::Tag* promise_for(const loader::File& file) const;
+  /// Whether the tags promise more than the machine that built it, as manylinux does and linux_x86_64 does not.
+  [[nodiscard]] bool is_portable() const;
+  /// The needs of its files for a promised platform. A library's are resolved as they are when its users load it.
+  [[nodiscard]] std::vector<WheelNeed> needs() const;
+  /// Whether the wheel is broken without this file. An optional back end, or a module with a fallback, is not.
+  [[nodiscard]] bool is_essential(const loader::File& file) const;
+
+  /// Its cause names the distribution and no file, so that the wheels for other Pythons and platforms share it.
+  [[nodiscard]] Draft draft(std::string rule, Severity severity, std::string_view cause) const;
+
+ private:
+  [[nodiscard]] std::set<const loader::File*> find_essential() const;
+
+  const Context* context_;
+  const environment::Package* package_;
+  std::vector<const loader::File*> files_;
+  std::vector<environment::Tag> promises_;
+  mutable std::optional<std::set<const loader::File*>> essential_;
+};
+
+/// Those that hold native code. Installed packages are no wheels.
+std::vector<Wheel> wheels_of(const Context& context);
+
+/// A check that looks at each wheel on its own.
+class WheelCheck : public Check {
+ public:
+  using Check::Check;
+  void audit(Drafts& drafts) final;
+
+ private:
+  virtual void audit_wheel(const Wheel& wheel, Drafts& drafts) = 0;
+};
+
+/// The C library that a file was linked against; unknown for a static program, or an ELF file that needs none.
+LoaderKind loader_of(const binary::Header& header);
+/// By its architecture and C library, whatever their versions.
+bool runs_on(const binary::Header& header, const Platform& platform);
+bool is_extension_module(const loader::File& file);
+/// Takes a SONAME or an install name. The libraries of PyPy count too.
+bool is_python_library(std::string_view name);
+/// Whether a library is named after a distribution, as libtorch_cpu is after torch, or libhighs after highspy.
+bool is_named_after(std::string_view library, std::string_view distribution);
+/// "a/b.so", or "a/b.so and 2 other files".
+std::string name_files(const std::vector<const loader::File*>& files);
+
+}  // namespace linkclash::check
