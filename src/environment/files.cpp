@@ -1,13 +1,9 @@
 #include "files.hpp"
 
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
-#include <climits>
 #include <cstdlib>
 
 #include "linkclash/base/error.hpp"
+#include "linkclash/base/host_files.hpp"
 #include "linkclash/base/limits.hpp"
 #include "linkclash/base/path.hpp"
 
@@ -48,12 +44,7 @@ std::string real_folder(const source::Tree& tree, std::string_view path) {
 }
 
 std::string absolute_path(std::string_view path) {
-  std::string whole(path);
-  if (!path.starts_with('/')) {
-    std::array<char, PATH_MAX> folder{};
-    if (::getcwd(folder.data(), folder.size()) == nullptr) fail("the working directory: ", system_message(errno));
-    whole = join_path(folder.data(), path);
-  }
+  const std::string whole = path.starts_with('/') ? std::string(path) : join_path(current_folder(), path);
   // ".." after a symlink is the tree's to resolve.
   return contains(whole, "/..") ? whole : normal_path(whole);
 }

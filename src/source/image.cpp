@@ -16,7 +16,7 @@ struct PendingLayer {
   Packing packing = Packing::unknown;
   std::vector<Member> members;
 
-  [[nodiscard]] std::string name() const { return "layer " + reference->origin.layer; }
+  [[nodiscard]] const std::string& name() const { return reference->origin.layer; }
 
   void check() const {
     const std::string& digest = reference->blob.digest;

@@ -195,7 +195,7 @@ std::vector<LayerReference> describe_layers(const std::vector<BlobReference>& bl
     const std::string digest = text_of(plain_digests[index]);
     layers.push_back({blobs[index],
                       digest,
-                      {concat(index + 1, " (", digest.substr(0, short_digest), ')'),
+                      {concat("layer ", index + 1, " (", digest.substr(0, short_digest), ')'),
                        steps.size() == blobs.size() ? steps[index] : ""}});
   }
   return layers;
