@@ -105,7 +105,7 @@ Scope::Lookup ElfModel::first_real(const Scope& scope, const File& from, const b
 Scope::Lookup ElfModel::look_up(const Map& map, const Scope& scope, Index from, const binary::Symbol& reference) {
   const Node& node = map.node(from);
   const File& file = *node.file;
-  if (reference.defined && prefers_own(file, reference)) return {&reference, {&file, &reference}};
+  if (reference.defined && prefers_own(node, reference)) return {&reference, {&file, &reference}};
 
   Scope::Lookup lookup = first_real(scope, file, reference);
   if (scope.opaque().empty()) return lookup;

@@ -22,7 +22,7 @@ class ElfModel : public Model {
   [[nodiscard]] virtual const binary::Symbol* match(std::span<const Definition> definitions,
                                                     const binary::Symbol& reference) const = 0;
   /// Whether the file's own definition comes before any scope.
-  [[nodiscard]] virtual bool prefers_own(const File& /*file*/, const binary::Symbol& /*reference*/) const {
+  [[nodiscard]] virtual bool prefers_own(const Node& /*node*/, const binary::Symbol& /*reference*/) const {
     return false;
   }
   /// The process's one instance of a name, given that a lookup found this UNIQUE definition.

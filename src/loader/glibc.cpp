@@ -185,8 +185,9 @@ class Glibc final : public ElfModel {
     return fallback;
   }
 
-  [[nodiscard]] bool prefers_own(const File& file, const binary::Symbol& reference) const override {
-    return reference.is_protected || (file.object->header().symbolic && (reference.uses & binary::copy) == 0);
+  [[nodiscard]] bool prefers_own(const Node& node, const binary::Symbol& reference) const override {
+    const bool symbolic = node.file->object->header().symbolic && !node.group->flags.deepbind;
+    return reference.is_protected || (symbolic && (reference.uses & binary::copy) == 0);
   }
 
   /// The first lookup in the process that ends at a UNIQUE definition of a name settles it for all that follow.

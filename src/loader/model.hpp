@@ -13,6 +13,7 @@
 namespace linkclash::loader {
 
 struct Group;
+struct Node;
 using Map = LinkMap::State;
 using Failures = std::vector<Failure>;
 
