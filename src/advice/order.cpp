@@ -1,19 +1,15 @@
 #include "linkclash/advice/order.hpp"
 
 #include <array>
-#include <boost/graph/adjacency_list.hpp>
-#include <boost/graph/topological_sort.hpp>
 
 #include "linkclash/base/text.hpp"
+#include "precedence.hpp"
 
 namespace linkclash::advice {
 namespace {
 
 using check::Draft;
 using process::Entry;
-
-/// An edge leads from a module to one that must be imported before it.
-using Precedence = boost::adjacency_list<boost::setS, boost::vecS, boost::directedS>;
 
 struct Edge {
   std::size_t first = 0;
@@ -57,44 +53,17 @@ std::vector<Edge> find_edges(check::Checker& checker, process::Simulator& simula
   return edges;
 }
 
-/// Lists each module after those that it waits for, and records the first cycle met.
-class Sorter : public boost::default_dfs_visitor {
- public:
-  struct Result {
-    std::vector<std::size_t> order;
-    std::vector<std::size_t> cycle;
-    std::vector<std::size_t> path;
-  };
-
-  explicit Sorter(Result& result) : result_(&result) {}
-
-  void discover_vertex(std::size_t vertex, const Precedence& /*graph*/) const { result_->path.push_back(vertex); }
-  void finish_vertex(std::size_t vertex, const Precedence& /*graph*/) const {
-    result_->path.pop_back();
-    result_->order.push_back(vertex);
-  }
-  void back_edge(Precedence::edge_descriptor edge, const Precedence& graph) const {
-    if (!result_->cycle.empty()) return;
-    result_->cycle.assign(std::ranges::find(result_->path, boost::target(edge, graph)), result_->path.end());
-  }
-
- private:
-  Result* result_;
-};
-
-Sorter::Result sort(std::size_t count, const std::vector<Edge>& edges) {
-  Precedence graph(count);
-  for (const Edge& edge : edges) boost::add_edge(edge.second, edge.first, graph);
-  Sorter::Result result;
-  boost::depth_first_search(graph, boost::visitor(Sorter(result)));
-  return result;
+Sorted sort(std::size_t count, const std::vector<Edge>& edges) {
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  for (const Edge& edge : edges) pairs.emplace_back(edge.first, edge.second);
+  return sort_by_precedence(count, pairs);
 }
 
 std::vector<Constraint> constraints_along(const std::vector<std::size_t>& cycle, const std::vector<Edge>& edges) {
   std::vector<Constraint> constraints;
-  for (std::size_t step = cycle.size(); step-- > 0;) {
+  for (std::size_t step = 0; step < cycle.size(); ++step) {
     const auto edge = std::ranges::find_if(edges, [&](const Edge& candidate) {
-      return candidate.second == cycle[step] && candidate.first == cycle[(step + 1) % cycle.size()];
+      return candidate.first == cycle[step] && candidate.second == cycle[(step + 1) % cycle.size()];
     });
     constraints.push_back(edge->constraint);
   }
@@ -120,7 +89,7 @@ ImportOrder safe_order(check::Checker& checker, process::Simulator& simulator,
   }
 
   std::vector<Edge> edges = find_edges(checker, simulator, entries);
-  Sorter::Result sorted = sort(entries.size(), edges);
+  Sorted sorted = sort(entries.size(), edges);
   if (!sorted.cycle.empty()) {  // An order that only meets warnings is still better than none.
     std::erase_if(edges, [](const Edge& edge) { return edge.severity != Severity::error; });
     sorted = sort(entries.size(), edges);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "linkclash/base/error.hpp"
+#include "linkclash/base/shell.hpp"
 #include "shell.hpp"
 
 namespace linkclash::buildtree {

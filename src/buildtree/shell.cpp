@@ -72,11 +72,6 @@ Words split_words(std::string_view text) {
   return commands.empty() ? Words() : std::move(commands.front());
 }
 
-std::string quote_word(std::string_view word) {
-  if (!word.empty() && word.find_first_of(" \t\r\n&|;\"'\\") == std::string_view::npos) return std::string(word);
-  return concat('\'', replace_all(word, "'", "'\\''"), '\'');
-}
-
 std::string_view without_mark(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }

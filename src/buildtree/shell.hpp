@@ -13,8 +13,6 @@ using Words = std::vector<std::string>;
 std::vector<Words> split_commands(std::string_view script);
 /// The words of a response file, where nothing ends a command. Throws the same.
 Words split_words(std::string_view text);
-/// The spelling that splits back into this one word.
-std::string quote_word(std::string_view word);
 /// Less a UTF-8 byte order mark.
 std::string_view without_mark(std::string_view text);
 

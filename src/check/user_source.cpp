@@ -56,16 +56,6 @@ std::string reordering_fix(const Draft& finding) {
                 ", followed by the line `# isort: split`, so that isort and ruff keep it there");
 }
 
-Draft as_triggered(const Context& context, Draft seen, const Draft* general) {
-  locate(context, seen.trigger, seen);
-  if (general == nullptr) return seen;
-  seen.bad_order = general->bad_order;
-  seen.safe_order = general->safe_order;
-  seen.every_order_fails = general->every_order_fails;
-  if (!seen.safe_order.empty()) seen.fix = reordering_fix(seen);
-  return seen;
-}
-
 /// For a finding about files and not about a process: whether the user's code gets to any of them.
 bool locate_use(const Context& context, const Usage& usage, Draft& finding) {
   for (const loader::File* file : finding.involved) {
@@ -84,6 +74,16 @@ bool locate_use(const Context& context, const Usage& usage, Draft& finding) {
 }
 
 }  // namespace
+
+Draft as_triggered(const Context& context, Draft seen, const Draft* general) {
+  locate(context, seen.trigger, seen);
+  if (general == nullptr) return seen;
+  seen.bad_order = general->bad_order;
+  seen.safe_order = general->safe_order;
+  seen.every_order_fails = general->every_order_fails;
+  if (!seen.safe_order.empty()) seen.fix = reordering_fix(seen);
+  return seen;
+}
 
 bool is_test_file(std::string_view path) {
   return matches_pattern("test_*.py", base_name(path)) || path.ends_with("_test.py");

@@ -5,6 +5,7 @@ namespace linkclash::cli {
 
 Command scan_command();
 Command order_command();
+Command isolate_command();
 Command simulate_command();
 Command diff_command();
 Command inventory_command();
@@ -37,6 +38,7 @@ std::vector<Command> all_commands(GeneralFlags& general) {
   for (const auto make : {
            scan_command,
            order_command,
+           isolate_command,
            simulate_command,
            diff_command,
            inventory_command,

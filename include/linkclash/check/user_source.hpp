@@ -12,6 +12,9 @@ namespace linkclash::check {
 /// Each script is a process, and so are the test files together, as pytest imports them.
 Drafts findings_for_scripts(const Context& context, Checker& checker, std::span<const process::Entry* const> scripts);
 
+/// A draft from a script's process, with its line, and with the orders of the environment's finding if there is one.
+Draft as_triggered(const Context& context, Draft seen, const Draft* general);
+
 /// Whether pytest collects a file by default.
 bool is_test_file(std::string_view path);
 
