@@ -22,6 +22,8 @@ bool has_ldmxcsr(std::string_view code) {
   return false;
 }
 
+bool starts_x86_64_call(char byte) { return (static_cast<std::uint8_t>(byte) & 0xfc) == 0xe8 || byte == '\xff'; }
+
 /// Where the bytes at `offset` would call or jump, counted from the start of `code`.
 std::optional<std::uint64_t> x86_64_target(const Bytes& code, std::uint64_t offset) {
   const auto opcode = static_cast<std::uint8_t>(code.text()[offset]);
@@ -59,7 +61,10 @@ bool FloatModeSieve::has_write(const Bytes& code) const {
 
 bool FloatModeSieve::calls_writer(const Bytes& code, std::uint64_t address, int depth) {
   const bool is_x86 = arch_ == Arch::x86_64;
+  if (code.size() > bytes_left_) return false;
+  bytes_left_ -= code.size();
   for (std::uint64_t offset = 0; offset < code.size() && callees_left_ > 0; offset += is_x86 ? 1 : 4) {
+    if (is_x86 && !starts_x86_64_call(code.text()[offset])) continue;
     const auto target = is_x86 ? x86_64_target(code, offset) : aarch64_target(code, offset);
     // What lies within `code` has been searched, but a stub there leads elsewhere.
     const bool leads_away = target && (*target >= code.size() || stub_slot(address + *target) != 0);

@@ -34,7 +34,8 @@ class FloatModeSieve {
 
   const Image& image_;
   Arch arch_;
-  std::size_t callees_left_ = 512;  ///< Each is likely to cost a page fault.
+  std::size_t callees_left_ = 512;         ///< Each is likely to cost a page fault.
+  std::uint64_t bytes_left_ = 512U << 10;  ///< To search for calls.
   std::unordered_map<std::uint64_t, Answer> answers_;
 };
 
