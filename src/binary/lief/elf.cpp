@@ -98,8 +98,8 @@ std::string read_dynamic_tables(std::string_view file) {
   for (const source::Section& section : binary->sections()) {
     // Section::name() gives a copy, which a view would outlive.
     tables.sections.push_back({section.fullname(), source::Section::to_value(section.type()), section.link(),
-                               section.information(), section.flags(), section.virtual_address(), section.offset(),
-                               section.size()});
+                               static_cast<std::uint32_t>(section.information()), section.flags(),
+                               section.virtual_address(), section.offset(), section.size()});
   }
   tables.headers.debug_only = elf::is_linked_for_cpu(tables.headers.identity) && elf::is_debug_only(tables.sections);
   if (!elf::is_linked_for_cpu(tables.headers.identity) || tables.headers.debug_only) return encoded(std::move(tables));
