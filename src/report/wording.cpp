@@ -111,15 +111,17 @@ std::string describe(const Summary& summary) {
   return concat(text, counted(summary.binaries, "binary", "binaries"), '.');
 }
 
-std::string verdict(const Report& report, Severity least) {
+std::string outcome(const Report& report, Severity least) {
   const std::string found = tally(report.findings, least);
   std::string text = concat("Found ", found, '.');
   if (found.empty()) text = report.complete() ? "No problems found." : "No problems found in what could be read.";
-  if (const std::size_t notes = count(report.findings, Severity::note); notes > 0 && least > Severity::note) {
-    text += concat(' ', counted(notes, "note"), " not shown (--verbose).");
-  }
   if (report.suppressed > 0) text += concat(' ', counted(report.suppressed, "finding"), " ignored or in the baseline.");
   return text;
+}
+
+std::string verdict(const Report& report, Severity least) {
+  const std::size_t hidden = least > Severity::note ? count(report.findings, Severity::note) : 0;
+  return outcome(report, least) + (hidden > 0 ? concat(' ', counted(hidden, "note"), " not shown (--verbose).") : "");
 }
 
 std::string incompleteness(const Report& report) {

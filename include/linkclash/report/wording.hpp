@@ -30,7 +30,9 @@ std::size_t count(const std::vector<Finding>& findings, Severity severity);
 std::string tally(const std::vector<Finding>& findings, Severity least);
 /// "Audited .venv (CPython 3.12, glibc 2.36, x86-64): 12 packages, 405 binaries."
 std::string describe(const Summary& summary);
-/// One or two sentences on the outcome, for a view that shows the findings at or above `least`.
+/// "Found 2 errors." It counts the findings at or above `least`, and those that were suppressed.
+std::string outcome(const Report& report, Severity least);
+/// The outcome, and how many notes a view that starts at `least` leaves out.
 std::string verdict(const Report& report, Severity least);
 /// "The audit is incomplete: 2 files could not be read"
 std::string incompleteness(const Report& report);

@@ -21,6 +21,7 @@ constexpr auto formats = std::to_array<Format>({
     {"gitlab", write_gitlab},
     {"junit", write_junit},
     {"markdown", write_markdown},
+    {"html", write_html},
 });
 
 }  // namespace

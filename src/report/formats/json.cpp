@@ -8,8 +8,6 @@ namespace {
 
 Json chain_json(const Chain& chain) { return Json::object({{"steps", chain.steps}, {"remark", chain.remark}}); }
 
-Json detail_json(const Detail& detail) { return Json::object({{"label", detail.label}, {"text", detail.text}}); }
-
 Json location_json(const std::optional<Location>& location) {
   return location ? Json::object({{"file", location->file}, {"line", location->line}}) : Json();
 }
@@ -24,6 +22,8 @@ Json summary_json(const Summary& summary) {
 }
 
 }  // namespace
+
+Json detail_json(const Detail& detail) { return Json::object({{"label", detail.label}, {"text", detail.text}}); }
 
 Json finding_json(const Finding& finding) {
   return Json::object({

@@ -13,5 +13,8 @@ std::string write_github(const Scan& scan);
 std::string write_gitlab(const Scan& scan);
 std::string write_junit(const Scan& scan);
 std::string write_markdown(const Scan& scan);
+std::string write_html(const Scan& scan);
+
+Json detail_json(const Detail& detail);
 
 }  // namespace linkclash::report
