@@ -2,6 +2,7 @@
 #include "elf_model.hpp"
 #include "glibc_layout.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/binary/stack.hpp"
 #include "state.hpp"
 
 namespace linkclash::loader {
@@ -219,9 +220,8 @@ class Glibc final : public ElfModel {
 
   // What stops a load.
 
-  [[nodiscard]] bool wants_executable_stack(const File& file) const {
-    const bool by_default = platform().arch == Arch::x86_64 || platform().arch == Arch::x86;
-    return file.object != nullptr && file.object->header().executable_stack.value_or(by_default);
+  static bool wants_executable_stack(const File& file) {
+    return file.object != nullptr && binary::wants_executable_stack(file.object->header());
   }
 
   [[nodiscard]] Failures executable_stacks(const Map& map, const Group& group) const {

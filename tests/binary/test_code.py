@@ -3,8 +3,8 @@
 import sys
 
 import pytest
-from binary.facts import read_mapped
 
+from binary.facts import read_mapped
 from support import call, elf, macho, needs
 
 BUILDS = [
@@ -29,7 +29,7 @@ static inline void put(unsigned long mode) { __builtin_ia32_ldmxcsr(mode); }
 #else
 #define FLUSH (1 << 24)
 #define ROUNDING (3 << 22)
-static inline unsigned long get(void) { unsigned long mode; __asm__ volatile("mrs %0, fpcr" : "=r"(mode)); return mode; }
+static inline unsigned long get(void) { unsigned long r; __asm__ volatile("mrs %0, fpcr" : "=r"(r)); return r; }
 static inline void put(unsigned long mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
 #endif
 #define AT_LOAD __attribute__((constructor)) static void
@@ -43,6 +43,9 @@ AT_LOAD restores_by_libm(void) { char saved[64]; fegetenv(saved); put(get() | FL
 AT_LOAD rounds(void) { put(get() | ROUNDING); }
 __attribute__((noinline)) void choose(int on) { unsigned long mode = get(); put(on ? mode | FLUSH : mode & ~FLUSH); }
 AT_LOAD turns_off(void) { choose(0); }
+__attribute__((noinline)) void enter(unsigned* saved) { *saved = get(); put(*saved | FLUSH); }
+__attribute__((noinline)) void leave(unsigned* saved) { put(*saved); }
+AT_LOAD guards(void) { unsigned saved; enter(&saved); work(); leave(&saved); }
 void only_on_request(void) { put(get() | FLUSH); }
 """
 

@@ -3,8 +3,8 @@
 import struct
 
 import pytest
-from binary.facts import read_each, read_mapped
 
+from binary.facts import read_each, read_mapped
 from support import elf, macho, write
 
 SOURCE = """

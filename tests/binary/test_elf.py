@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from binary.facts import constant_data, names, read, read_each, read_mapped, symbol
 
+from binary.facts import constant_data, names, read, read_each, read_mapped, symbol
 from support import call, elf, needs, write
 
 LIBRARY = """

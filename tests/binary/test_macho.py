@@ -1,8 +1,8 @@
 """Mach-O files from lld, in both encodings. `read` also holds the mapped reader to LIEF's facts."""
 
 import pytest
-from binary.facts import constant_data, names, read, read_mapped, symbol
 
+from binary.facts import constant_data, names, read, read_mapped, symbol
 from support import call, macho
 
 FLAT_LOOKUP, WEAK_LOOKUP = -2, -3

@@ -10,14 +10,17 @@ std::uint64_t sign_extended(std::uint64_t value, unsigned bits) {
   return ((value & ((sign << 1) - 1)) ^ sign) - sign;
 }
 
-/// ldmxcsr is 0F AE with a memory operand and 2 in the register field. Its AVX form has F8 or 78 in place of 0F.
+bool has_vex_prefix(std::string_view before) {
+  return before.ends_with("\xc5\xf8") || before.ends_with("\xc4\xc1\x78");
+}
+
+/// ldmxcsr is 0F AE, or AE after a prefix with AVX, then a memory operand with 2 in its register field.
 bool has_ldmxcsr(std::string_view code) {
-  for (std::size_t at = code.find('\xae', 1); at < code.size() - 1; at = code.find('\xae', at + 1)) {
+  for (std::size_t at = code.find('\xae'); at < code.size() - 1; at = code.find('\xae', at + 1)) {
+    const std::string_view before = code.substr(0, at);
     const auto operand = static_cast<std::uint8_t>(code[at + 1]);
-    const char before = code[at - 1];
-    if ((before == '\x0f' || before == '\xf8' || before == '\x78') && (operand & 0x38) == 0x10 && operand < 0xc0) {
-      return true;
-    }
+    const bool is_load = (operand & 0x38) == 0x10 && operand < 0xc0;
+    if (is_load && (before.ends_with('\x0f') || has_vex_prefix(before))) return true;
   }
   return false;
 }
