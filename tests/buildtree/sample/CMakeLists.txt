@@ -1,0 +1,55 @@
+# Four programs that build with no warning and then misbehave. With -DREPAIRED=ON each of them works.
+cmake_minimum_required(VERSION 3.16)
+project(sample C CXX)
+
+option(REPAIRED "Apply the fixes that linkclash advises" OFF)
+set(ONEDNN_MINOR 0 CACHE STRING "The vendored oneDNN stand-in is version 2.ONEDNN_MINOR")
+set(LLVM_OPENMP "" CACHE FILEPATH "LLVM's libomp.so; without it the OpenMP program is left out")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# One static library in two shared ones: its global is destroyed twice.
+if(REPAIRED)
+  add_library(settings SHARED double_free/settings.cpp)
+else()
+  add_library(settings STATIC double_free/settings.cpp)
+endif()
+foreach(name reader writer)
+  add_library(${name} SHARED double_free/${name}.cpp)
+  target_link_libraries(${name} PRIVATE settings)
+endforeach()
+add_executable(double_free double_free/main.cpp)
+target_link_libraries(double_free reader writer)
+install(TARGETS double_free settings reader writer)
+
+# One library on two OpenMP runtimes: LLVM's starts the threads, and GNU's is asked for their numbers.
+if(LLVM_OPENMP)
+  add_library(solver SHARED openmp/solver.c)
+  if(NOT REPAIRED)
+    target_link_libraries(solver PRIVATE gomp)
+  endif()
+  target_link_libraries(solver PRIVATE ${LLVM_OPENMP})
+  add_executable(two_runtimes openmp/main.c)
+  target_link_libraries(two_runtimes solver)
+endif()
+
+# Two archives that each define checksum.
+add_library(legacy STATIC archives/legacy_checksum.c)
+add_library(codec STATIC archives/codec.c archives/codec_checksum.c)
+if(REPAIRED)
+  target_compile_definitions(codec PRIVATE checksum=codec_checksum)
+endif()
+add_executable(archive_conflict archives/main.c)
+target_link_libraries(archive_conflict legacy codec)
+
+# A program that finds the headers of another release than the vendored library that it links.
+set(MINOR ${ONEDNN_MINOR})
+configure_file(headers/dnnl_version.h.in vendored/dnnl_version.h)
+set(MINOR 7)
+configure_file(headers/dnnl_version.h.in other/dnnl_version.h)
+add_library(dnnl SHARED headers/dnnl.c)
+target_include_directories(dnnl PUBLIC ${PROJECT_BINARY_DIR}/vendored)
+add_executable(header_mismatch headers/main.c)
+if(NOT REPAIRED)
+  target_include_directories(header_mismatch PRIVATE ${PROJECT_BINARY_DIR}/other)
+endif()
+target_link_libraries(header_mismatch dnnl)

@@ -1,0 +1,3 @@
+int checksum(int value);
+
+int encode(int value) { return value * 10 + checksum(value); }

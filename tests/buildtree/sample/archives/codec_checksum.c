@@ -1,0 +1,1 @@
+int checksum(int value) { return value % 10; }

@@ -1,0 +1,3 @@
+#include "settings.hpp"
+
+char read_mode() { return settings.buffer[0]; }

@@ -1,0 +1,3 @@
+#include "settings.hpp"
+
+Settings settings;

@@ -1,0 +1,3 @@
+#include "settings.hpp"
+
+void write_mode(char mode) { settings.buffer[0] = mode; }
