@@ -37,7 +37,7 @@ inline auto fields(elf::Segment& it) {
 inline auto fields(elf::DynamicEntry& it) { return std::tie(it.tag, it.value, it.text); }
 inline auto fields(elf::Version& it) { return std::tie(it.index, it.flags, it.name, it.needed_from); }
 inline auto fields(elf::Section& it) {
-  return std::tie(it.name, it.type, it.link, it.flags, it.address, it.offset, it.size);
+  return std::tie(it.name, it.type, it.link, it.info, it.flags, it.address, it.offset, it.size);
 }
 inline auto fields(elf::SymbolEntry& it) {
   return std::tie(it.name, it.value, it.size, it.section, it.version, it.binding, it.type, it.visibility);
