@@ -3,6 +3,7 @@
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/timings.hpp"
+#include "linkclash/buildtree/staging.hpp"
 #include "linkclash/check/symbol_versions.hpp"
 #include "user_files.hpp"
 
@@ -14,18 +15,21 @@ struct Subject::State {
         options(given),
         rules(rule_set),
         platform(loader::complete_platform(environment)),
-        objects(environment.tree, platform.arch, reader) {}
+        objects(environment.tree, platform.arch, reader),
+        build(buildtree::read_build_tree(environment)) {
+    buildtree::forget_staged_copies(environment, build, objects);
+  }
 
   environment::Environment environment;
   const Options& options;
   const ruleset::RuleSet& rules;
   Platform platform;
   binary::ObjectCache objects;
+  buildtree::BuildTree build;
   std::optional<loader::Catalog> catalog;
   std::optional<component::Components> components;
   std::optional<python::Modules> modules;
   std::optional<process::Simulator> simulator;
-  buildtree::BuildTree build;
   std::optional<std::vector<component::Holding>> holdings;
   std::optional<check::Context> context;
   std::optional<check::Checker> checker;
@@ -111,7 +115,6 @@ Summary Subject::summary() {
 const std::vector<component::Holding>& Subject::holdings() {
   State& state = *state_;
   if (state.holdings) return *state.holdings;
-  state.build = buildtree::read_build_tree(state.environment);
   std::vector<const binary::Object*> objects;
   for (const loader::File* file : catalog().files()) objects.push_back(file->object);
   return state.holdings.emplace(component::take_inventory(objects, components(), state.build));

@@ -102,7 +102,7 @@ class Linker {
   /// lld gives each symbol to the first archive so far that defines it.
   void search_from_first(const std::vector<const Input*>& archives) {
     for (; offered_ < archives.size(); ++offered_) offer(*archives[offered_]);
-    while (std::exchange(is_new_wish_, false)) {
+    while (!offers_.empty() && std::exchange(is_new_wish_, false)) {
       std::vector<Name> wishes(wanted_.begin(), wanted_.end());
       std::ranges::sort(wishes, std::less<>());
       for (const Name wish : wishes) {

@@ -154,13 +154,15 @@ class HeaderVersionMismatch final : public Check {
     if (linked != nullptr && linked->input->kind != buildtree::Input::Kind::shared) {
       return {version_of(library, caller.function, caller.target->output), linked->input->path, "links"};
     }
-    const loader::Index from = map.index_of(*context().catalog.at(caller.target->output));
-    const std::span<const binary::Symbol> symbols = map[from].file->object->symbols();
-    const auto reference = std::ranges::find(symbols, caller.function, &binary::Symbol::name);
-    if (reference == symbols.end()) return {};  // The linker dropped the calling code.
-    if (const loader::Binding binding = map.bind(from, *reference); binding.definition != nullptr) {
-      const std::string& path = map[binding.to].file->path;
-      return {version_of(library, caller.function, path), path, "loads"};
+    const binary::Object& user = *context().catalog.at(caller.target->output)->object;
+    if (!user.imports(caller.function) && !user.defines(caller.function)) return {};  // The call was dropped as unused.
+    // The first definition in load order wins, but a Mach-O import names its own library.
+    const bool is_two_level = user.header().two_level;
+    const loader::Index from = is_two_level ? map.index_of(*context().catalog.at(caller.target->output)) : 0;
+    for (const loader::Index index : map.closure(from)) {
+      const loader::File& file = *map[index].file;
+      if (file.object == nullptr || file.object == &user || !file.object->defines(caller.function)) continue;
+      return {version_of(library, caller.function, file.path), file.path, "loads"};
     }
     if (linked == nullptr) return {};
     return {version_of(library, caller.function, linked->input->path), linked->input->path, "links"};
