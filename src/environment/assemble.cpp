@@ -109,6 +109,7 @@ Found scattered_libraries(const Environment& environment, const Interpreter& pyt
     const auto holds = [&](const std::string& folder) { return is_within(path, folder); };
     if (!is_named_like_library(path) || std::ranges::any_of(walked, holds) || environment.excludes(path)) return;
     const std::optional<std::string> real = environment.tree->real_path(path);
+    if (real && *real != path) found.aliases.emplace_back(path, *real);
     try {
       if (real && counts_as_binary(path, environment.tree->head(*real, magic_size))) found.binaries.push_back(*real);
     } catch (const Error& error) {

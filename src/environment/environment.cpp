@@ -29,14 +29,13 @@ bool matches_names(std::string_view pattern, std::string_view path) {
 
 const Package* Environment::owner(std::string_view path) const {
   if (const auto found = owners.find(std::string(path)); found != owners.end()) return &packages[found->second];
-  // In reverse order, a folder comes before those that hold it.
-  for (auto entry = owned_folders.rbegin(); entry != owned_folders.rend(); ++entry) {
-    if (!is_within(path, entry->first)) continue;
-    const bool in_nested_environment =
-        python && is_within(python->prefix, entry->first) && is_within(path, python->prefix);
-    return in_nested_environment ? nullptr : &packages[entry->second];
+  const Package* innermost = nullptr;
+  for (const auto& [folder, index] : owned_folders) {  // A folder comes after those that hold it.
+    if (!is_within(path, folder)) continue;
+    const bool in_nested_environment = python && is_within(python->prefix, folder) && is_within(path, python->prefix);
+    innermost = in_nested_environment ? nullptr : &packages[index];
   }
-  return nullptr;
+  return innermost;
 }
 
 std::string Environment::short_path(std::string_view path) const {

@@ -43,6 +43,12 @@ std::vector<std::string> in_path_order(const Draft& draft, const std::vector<std
   return ordered;
 }
 
+bool is_mounted(const Draft& draft, std::string_view path) {
+  return std::ranges::any_of(draft.inventory.installed, [&](const Installed& installed) {
+    return installed.package.manager == Manager::checkout && is_within(path, installed.folders.front());
+  });
+}
+
 std::vector<Interpreter> find_pythons(const Draft& draft, const Found& found) {
   std::vector<Interpreter> pythons;
   const auto add = [&](const Interpreter& python) {
@@ -55,18 +61,26 @@ std::vector<Interpreter> find_pythons(const Draft& draft, const Found& found) {
   for (const std::string& executable : in_path_order(draft, found.interpreters)) {
     if (const auto python = python_of_executable(*draft.tree, executable, draft.variables)) add(*python);
   }
-  // A virtual environment that was copied from a build stage may have lost its interpreter.
+  // A virtual environment that was copied from a build stage may have lost its interpreter. One in a mounted
+  // checkout that has none is the host's.
   for (const std::string& prefix : found.environments) {
-    if (const auto python = python_of_prefix(*draft.tree, prefix, draft.variables)) add(*python);
+    const auto python = python_of_prefix(*draft.tree, prefix, draft.variables);
+    if (python && !is_mounted(draft, prefix)) add(*python);
   }
   if (!pythons.empty()) return pythons;
-  for (const std::string& folder : found.site_folders) add(python_of_site_folder(*draft.tree, folder, draft.variables));
+  for (const std::string& folder : found.site_folders) {
+    if (!is_mounted(draft, folder)) add(python_of_site_folder(*draft.tree, folder, draft.variables));
+  }
   return pythons;
 }
 
 /// Folders whose binaries are audited with a Python, or which no process uses.
-std::vector<std::string> python_folders(const std::vector<Draft>& drafts, const Found& found) {
+std::vector<std::string> python_folders(const source::Tree& tree, const std::vector<Draft>& drafts,
+                                        const Found& found) {
   std::vector<std::string> folders = found.site_folders;
+  for (const std::string& prefix : found.environments) {
+    if (tree.is_file(join_path(prefix, "pyvenv.cfg"))) folders.push_back(prefix);
+  }
   for (const Draft& draft : drafts) {
     if (!draft.python) continue;
     const Interpreter& python = *draft.python;
@@ -89,7 +103,7 @@ void keep_own_programs(Found& found, const std::vector<Draft>& pythons, const En
   const bool has_unlisted =
       std::ranges::none_of(programs.packages, &Package::is_system) &&
       std::ranges::any_of(other_databases, [&](const char* path) { return programs.tree->is_directory(path); });
-  const std::vector<std::string> folders = python_folders(pythons, found);
+  const std::vector<std::string> folders = python_folders(*programs.tree, pythons, found);
   const auto is_pythons = [&](const std::string& path) {
     return std::ranges::any_of(folders, [&](const std::string& folder) { return is_within(path, folder); });
   };

@@ -41,8 +41,7 @@ Blob Archive::content(const Member& member) const {
 }
 
 std::string member_path(std::string_view name) {
-  constexpr std::size_t longest = 4096;
-  if (name.size() > longest) fail("a member's name is over ", longest, " bytes long");
+  if (name.size() > longest_path) fail("a member's name is over ", longest_path, " bytes long");
   if (contains(name, {"\0", 1})) fail("corrupt: a member's name holds a NUL");
   std::string path = normal_path(name.substr(std::min(name.find_first_not_of('/'), name.size())));
   if (is_within(path, "..")) fail("the path ", name, " leaves the archive");

@@ -75,8 +75,10 @@ ArchiveTree::Item* ArchiveTree::reach_folder(std::string_view path, const Part& 
       continue;
     }
     if (child == children.end() || member != nullptr) {
-      const std::ptrdiff_t levels = path.empty() ? 1 : std::ranges::count(path, '/') + 2;
-      child = children.insert_or_assign(std::string(name), new_item(&part, ancestor(name_in_archive, levels))).first;
+      // Past a symlink the folder has no name in the archive.
+      const std::ptrdiff_t below = path.empty() || links > 0 ? 0 : std::ranges::count(path, '/') + 1;
+      const std::string_view own_name = links > 0 ? "" : ancestor(name_in_archive, below + 1);
+      child = children.insert_or_assign(std::string(name), new_item(&part, own_name)).first;
     }
     trail.push_back(child->second);
   }

@@ -131,6 +131,7 @@ class TarReader {
         .path = member_path(name), .kind = kind_of(header.type(), name), .is_hard_link = header.type() == '1'};
     if (member.kind == FileKind::symlink || member.is_hard_link) {
       member.link = overrides.link.value_or(header.link());
+      if (member.link.size() > longest_path) fail(member.path, ": its link is over ", longest_path, " bytes long");
       if (member.is_hard_link) member.link = member_path(member.link);
     } else if (member.kind == FileKind::file) {
       member.size = overrides.size ? static_cast<std::uint64_t>(*overrides.size) : header.size();

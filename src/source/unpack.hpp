@@ -11,6 +11,8 @@
 
 namespace linkclash::source {
 
+inline constexpr std::size_t longest_path = 4096;  // Linux's PATH_MAX.
+
 /// A member's name as Member::path has it; empty for the root. Throws Error if it leaves the archive or is too deep.
 std::string member_path(std::string_view name);
 
