@@ -1,0 +1,48 @@
+// Reads each module's file once, and reads ahead on all cores.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "finder.hpp"
+#include "linkclash/binary/object_cache.hpp"
+#include "syntax/source.hpp"
+
+namespace linkclash::python {
+
+class Files {
+ public:
+  Files(const source::Tree& tree, const Finder& finder, const binary::ObjectCache& objects)
+      : tree_(tree), finder_(finder), objects_(objects) {}
+
+  /// An unreadable file is an empty source with a problem.
+  Source& source(const std::string& path);
+  /// The modules that an extension imports as it starts.
+  const std::vector<std::string>& extension_imports(std::string_view name, const std::string& path);
+  /// Reads these modules and all that they plainly import, in parallel. Only the speed depends on it.
+  void read_ahead(std::vector<std::string> names);
+  /// Null when the file is no binary.
+  [[nodiscard]] const binary::Object* object(std::string_view path) const;
+
+ private:
+  struct File {
+    Lazy<std::unique_ptr<Source>> source;
+    Lazy<std::vector<std::string>> imports;
+  };
+
+  const File& file(const std::string& path);
+  std::vector<std::string> plain_imports(const std::string& name);
+
+  const source::Tree& tree_;
+  const Finder& finder_;
+  const binary::ObjectCache& objects_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, File> files_;
+  std::unordered_set<std::string> requested_;
+};
+
+}  // namespace linkclash::python

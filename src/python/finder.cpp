@@ -1,0 +1,177 @@
+#include "finder.hpp"
+
+#include <algorithm>
+
+#include "linkclash/base/path.hpp"
+#include "syntax/scanner.hpp"
+
+namespace linkclash::python {
+
+using source::DirectoryEntry;
+using source::FileKind;
+
+Finder::Finder(const environment::Environment& environment, const Platform& platform)
+    : tree_(*environment.tree), python_(*environment.python), is_macos_(platform.loader == LoaderKind::dyld) {}
+
+const std::vector<DirectoryEntry>& Finder::list(std::string_view folder) const {
+  std::unique_lock lock(mutex_);
+  const auto& listing = listings_[std::string(folder)];
+  lock.unlock();
+  return listing.get([&]() -> std::vector<DirectoryEntry> {
+    try {
+      return tree_.list(folder);
+    } catch (const Error&) {
+      return {};  // As in Python, an unreadable folder holds no modules.
+    }
+  });
+}
+
+FileKind Finder::kind_in(std::string_view folder, std::string_view name) const {
+  const auto& entries = list(folder);
+  const auto found =
+      std::lower_bound(entries.begin(), entries.end(), name,
+                       [](const DirectoryEntry& entry, std::string_view key) { return entry.name < key; });
+  if (found == entries.end() || found->name != name) return FileKind::missing;
+  return found->kind == FileKind::symlink ? tree_.status(join_path(folder, name)).kind : found->kind;
+}
+
+Location Finder::locate_file(std::string_view folder, std::string_view stem) const {
+  const auto& entries = list(folder);
+  std::string name = concat(stem, '.');
+  // Most look-ups find nothing, and one search tells so for every suffix.
+  const auto first =
+      std::lower_bound(entries.begin(), entries.end(), name,
+                       [](const DirectoryEntry& entry, const std::string& key) { return entry.name < key; });
+  if (first == entries.end() || !first->name.starts_with(name)) return {};
+  const auto holds = [&](std::string_view suffix) {
+    name.replace(stem.size(), std::string::npos, suffix);
+    return kind_in(folder, name) == FileKind::file;
+  };
+  if (std::any_of(python_.extension_suffixes.begin(), python_.extension_suffixes.end(), holds)) {
+    return {Module::Kind::extension, join_path(folder, name)};
+  }
+  if (holds(".py") || holds(".pyc")) return {Module::Kind::source, join_path(folder, name)};
+  return {};
+}
+
+Location Finder::locate(std::span<const std::string> folders, std::string_view name) const {
+  std::vector<std::string> portions;
+  for (const std::string& folder : folders) {
+    if (kind_in(folder, name) == FileKind::directory) {
+      portions.push_back(join_path(folder, name));
+      if (Location package = locate_file(portions.back(), "__init__"); package.exists()) {
+        package.folders = {portions.back()};
+        return package;
+      }
+    }
+    if (Location module = locate_file(folder, name); module.exists()) return module;
+  }
+  if (portions.empty()) return {};
+  return {Module::Kind::namespace_package, portions.front(), portions};
+}
+
+Location Finder::locate_editable(std::string_view name) const {
+  const auto& editable = python_.editable_modules;
+  if (const auto found = editable.find(std::string(name)); found != editable.end()) {
+    const std::string& target = found->second;
+    const std::string_view file = base_name(target);
+    const std::string folder(dir_name(target));
+    const std::string_view stem = tree_.is_directory(target) ? file : top_name(file);
+    Location location = locate({&folder, 1}, stem);
+    if (stem == "__init__") location.folders = {folder};
+    return location;
+  }
+  // A hook may name only the inner packages of a namespace.
+  const std::string prefix = concat(name, '.');
+  const auto inner = editable.lower_bound(prefix);
+  if (inner == editable.end() || !inner->first.starts_with(prefix)) return {};
+  const std::string folder(dir_name(inner->second));
+  return {Module::Kind::namespace_package, folder, {folder}};
+}
+
+Location Finder::locate_top(std::span<const std::string> path, std::string_view name) const {
+  // A standard library that the target does not hold would come before its site folders.
+  if (python_.stdlib.empty() && is_built_in(name)) return {};
+  Location location = locate(path, name);
+  if (location.exists() && location.kind != Module::Kind::namespace_package) return location;
+  Location editable = locate_editable(name);
+  if (!editable.exists()) return location;
+  // Build back ends install the compiled files under the package's name, and point the hook at its source.
+  editable.folders.insert(editable.folders.end(), location.folders.begin(), location.folders.end());
+  return editable;
+}
+
+Location Finder::locate_child(std::span<const std::string> folders, std::string_view name) const {
+  Location location = locate(folders, leaf_name(name));
+  return location.exists() || python_.editable_modules.empty() ? location : locate_editable(name);
+}
+
+Location Finder::locate(std::string_view name) const {
+  std::size_t dot = name.find('.');
+  Location location = locate_top(python_.module_path, name.substr(0, dot));
+  while (dot != std::string_view::npos && location.exists()) {
+    dot = name.find('.', dot + 1);
+    location = locate_child(location.folders, name.substr(0, dot));
+  }
+  return location;
+}
+
+std::string_view Finder::module_stem(std::string_view file_name) const {
+  const std::string_view stem = top_name(file_name);
+  const std::string_view suffix = file_name.substr(stem.size());
+  return (suffix == ".py" || has(python_.extension_suffixes, suffix)) && is_identifier(stem) ? stem : "";
+}
+
+std::string Finder::module_name(std::string_view path) const {
+  const std::string_view stem = module_stem(base_name(path));
+  if (stem.empty()) return {};
+  // The deepest root wins: site-packages may lie inside the standard library's folder.
+  std::string_view root;
+  std::string name;
+  for (const std::string& folder : python_.module_path) {
+    if (folder.size() > root.size() && is_within(path, folder)) root = folder;
+  }
+  for (const auto& [module, target] : python_.editable_modules) {
+    if (target.size() <= root.size() || !is_within(path, target)) continue;
+    if (target == path) return module;
+    root = target;
+    name = module;
+  }
+  if (root.empty()) return {};
+  std::vector<std::string_view> parts = split(relative_to(path, root), '/');
+  parts.back() = stem;
+  if (stem == "__init__") parts.pop_back();
+  for (const std::string_view part : parts) {
+    if (!is_identifier(part)) return {};
+    name.append(name.empty() ? "" : ".").append(part);
+  }
+  return name;
+}
+
+bool Finder::is_built_in(std::string_view name) const {
+  if (name == "_scproxy") return is_macos_;
+  return is_standard_module(name, python_.minor, !python_.stdlib.empty());
+}
+
+bool Finder::in_stdlib(std::string_view path) const {
+  return is_within(path, python_.stdlib) && !contains(relative_to(path, python_.stdlib), "-packages/");
+}
+
+bool Finder::is_installed(std::string_view path) const {
+  return is_within(path, python_.stdlib) ||
+         std::any_of(python_.site_folders.begin(), python_.site_folders.end(),
+                     [&](const std::string& folder) { return is_within(path, folder); });
+}
+
+std::string_view parent_name(std::string_view name) {
+  const std::size_t dot = name.rfind('.');
+  return name.substr(0, dot == std::string_view::npos ? 0 : dot);
+}
+
+std::string absolute_name(std::string_view name, std::string_view package) {
+  if (!name.starts_with('.')) return std::string(name);
+  for (name.remove_prefix(1); name.starts_with('.'); name.remove_prefix(1)) package = parent_name(package);
+  return name.empty() || package.empty() ? std::string(package) : concat(package, '.', name);
+}
+
+}  // namespace linkclash::python

@@ -1,0 +1,370 @@
+#include <utility>
+
+#include "../models/models.hpp"
+#include "interpreter.hpp"
+
+namespace linkclash::python {
+namespace {
+
+constexpr std::int64_t steps_a_statement = 2'500;
+constexpr std::int64_t steps_an_importing_loop = 100'000;
+constexpr int most_rounds = 200;
+
+bool leaves(Flow flow) { return flow == Flow::leave_function || flow == Flow::raise; }
+
+}  // namespace
+
+Flow Interpreter::execute_block(const Node& block) {
+  for (const Node& statement : block.children()) {
+    Frame& frame = *run_->frame;
+    if (run_->calls == 0 && frame.loops == 0) {
+      // Each top-level statement has its own budget, so one that is too costly does not take the rest with it.
+      const bool acts = !statement.is_definition() && statement.has(Trait::imports | Trait::loads);
+      run_->reserve += std::max<std::int64_t>(run_->fuel, 0);
+      run_->fuel = 0;
+      refuel(acts || statement.is(Syntax::for_statement) ? steps_an_importing_loop / (acts ? 1 : 10)
+                                                         : steps_a_statement);
+    } else if (run_->fuel <= 0) {
+      frame.result = {};
+      return frame.is_function ? Flow::leave_function : Flow::leave_loop;
+    }
+    frame.offset = statement.offset;
+    const Flow flow = execute(statement);
+    if (!run_->raised.empty()) return Flow::raise;
+    if (flow != Flow::next && (frame.is_function || frame.loops > 0)) return flow;
+  }
+  return Flow::next;
+}
+
+Flow Interpreter::execute(const Node& node) {
+  const Deeper deeper(*this);
+  if (deeper.too_deep()) return Flow::next;
+  spend(1);
+  switch (node.kind) {
+    case Syntax::if_statement:
+      return execute_if(node, 0);
+    case Syntax::for_statement:
+      return execute_for(node);
+    case Syntax::while_statement:
+      return execute_while(node);
+    case Syntax::try_statement:
+      return execute_try(node);
+    case Syntax::with_statement:
+      return execute_with(node);
+    case Syntax::match_statement:
+      return execute_match(node);
+    case Syntax::raise:
+      return execute_raise(node);
+    case Syntax::break_statement:
+      return Flow::leave_loop;
+    case Syntax::continue_statement:
+      return Flow::continue_loop;
+    case Syntax::return_statement:
+      run_->frame->result = node[0].is(Syntax::empty) ? Value::none() : evaluate(node[0]);
+      run_->frame->result = run_->frame->result.guessed_if(run_->doubt > 0);
+      return Flow::leave_function;
+    case Syntax::assign: {
+      const Value value = evaluate(node.last());
+      for (const Node& target : node.children().first(node.size - 1)) assign(target, value);
+      break;
+    }
+    case Syntax::augment:
+      execute_augment(node);
+      break;
+    case Syntax::del:
+      assign(node[0], Value::unbound());
+      break;
+    case Syntax::import:
+      execute_import(node);
+      break;
+    case Syntax::import_from:
+      execute_import_from(node);
+      break;
+    case Syntax::function:
+    case Syntax::class_definition:
+      execute_definition(node);
+      break;
+    case Syntax::global:
+      add_once(scope().declarations, &node);
+      break;
+    case Syntax::string:
+    case Syntax::raw_string:
+      break;
+    default:
+      evaluate(node);
+  }
+  return Flow::next;
+}
+
+Flow Interpreter::execute_if(const Node& node, std::size_t first) {
+  for (; first + 1 < node.size; first += 2) {
+    const Truth truth = truth_of(evaluate(node[first]));
+    if (!run_->raised.empty()) return Flow::raise;
+    if (truth.guessed) return execute_guessed_if(node, first, truth.value);
+    if (truth.value) return execute_block(node[first + 1]);
+  }
+  return execute_block(node.last());
+}
+
+Flow Interpreter::execute_guessed_if(const Node& node, std::size_t first, bool guess) {
+  const Deeper deeper(*this);
+  if (deeper.too_deep()) return Flow::next;
+  const Node& body = node[first + 1];
+  const auto others = node.children().subspan(first + 2);
+  const auto run_branch = [&](bool taken) { return taken ? execute_block(body) : execute_if(node, first + 2); };
+  // The import is known to succeed, so a branch that fails is not the one taken.
+  if (ends_in_failure(body)) return run_branch(false);
+  if (others.size() == 1 && ends_in_failure(others[0])) return run_branch(true);
+
+  Node skipped = body;
+  if (guess) {
+    skipped = {.kind = Syntax::block, .size = static_cast<std::uint32_t>(others.size()), .first = others.data()};
+    for (const Node& other : others) skipped.traits |= other.traits;
+  }
+  pass_over(skipped, [&] { run_branch(!guess); });
+  ++run_->doubt;
+  const Flow flow = run_branch(guess);
+  // When either way jumps, the guess also decides whether what follows runs. The function or loop ends that doubt.
+  const bool jumps = skipped.has(Trait::jumps) || (flow != Flow::next && flow != Flow::raise);
+  if (!jumps || !(run_->frame->is_function || run_->frame->loops > 0)) --run_->doubt;
+  return flow;
+}
+
+/// Code that may run but is not taken to: what it loads is possible later, and what it assigns is in doubt.
+void Interpreter::pass_over(const Node& skipped, const std::function<void()>& work) {
+  const bool is_thorough = scope().module->is_own || run_->surveying;
+  if (skipped.has(Trait::loads) || (is_thorough && skipped.has(Trait::imports | Trait::calls))) {
+    const bool was_surveying = std::exchange(run_->surveying, true);
+    Operations operations = trial(work);
+    run_->surveying = was_surveying;
+    add_later(*run_->module, std::move(operations));
+  }
+  doubt_assignments(skipped);
+}
+
+void Interpreter::doubt_assignments(const Node& node) {
+  const auto doubt = [&](std::string_view name) {
+    const Value value = scope().variables->get(name);
+    set_variable(name, value.or_else({}).guessed_if(true));
+  };
+  for (const Node& child : node.children()) {
+    if (child.is_definition()) {
+      doubt(defined_name(child));
+    } else if (child.is(Syntax::alias)) {
+      if (child.text() == "*") change(*scope().variables).partial = true;
+      if (child.size > 0 || node.is(Syntax::import_from)) doubt(child.size > 0 ? child[0].text() : child.text());
+    } else if (child.is(Syntax::assign) || child.is(Syntax::augment)) {
+      const auto names = child[0].is(Syntax::tuple) ? child[0].children() : child.children().first(child.size - 1);
+      for (const Node& name : names) {
+        if (name.is(Syntax::name)) doubt(name.text());
+      }
+    } else if (child.kind >= Syntax::block && child.kind < Syntax::return_statement && spend(1)) {
+      doubt_assignments(child);
+    }
+  }
+}
+
+Flow Interpreter::execute_for(const Node& node) {
+  const List items = items_of(evaluate(node[1]));
+  Frame& frame = *run_->frame;
+  const int doubt = run_->doubt;
+  Flow flow = Flow::next;
+  ++frame.loops;
+  for (const Value& item : items.items) {
+    if (stopped()) break;
+    assign(node[0], item);
+    flow = execute_block(node[2]);
+    if (flow == Flow::leave_loop || leaves(flow)) break;
+    flow = Flow::next;
+  }
+  if (items.partial && flow == Flow::next && !stopped()) {
+    assign(node[0], {});
+    if (node[2].has(Trait::loads) && items.items.empty()) {
+      // One round in doubt, so that the load is at least reported as unresolved.
+      ++run_->doubt;
+      execute_block(node[2]);
+      --run_->doubt;
+    } else {
+      pass_over(node[2], [&] { execute_block(node[2]); });
+    }
+  }
+  --frame.loops;
+  if (!frame.is_function) run_->doubt = doubt;
+  if (flow == Flow::leave_loop) return Flow::next;
+  return leaves(flow) || items.partial ? flow : execute_block(node[3]);
+}
+
+Flow Interpreter::execute_while(const Node& node) {
+  Frame& frame = *run_->frame;
+  const int doubt = run_->doubt;
+  Flow flow = Flow::next;
+  Truth truth;
+  ++frame.loops;
+  // A round that needed a guess is the last: the next would guess the same.
+  for (int round = 0; round < most_rounds && run_->doubt == doubt && !stopped(); ++round) {
+    truth = truth_of(evaluate(node[0]));
+    if (!truth.value || truth.guessed) break;
+    flow = execute_block(node[1]);
+    if (flow == Flow::leave_loop || leaves(flow)) break;
+    flow = Flow::next;
+  }
+  if (flow == Flow::next && (truth.value || truth.guessed)) pass_over(node[1], [&] { execute_block(node[1]); });
+  --frame.loops;
+  if (!frame.is_function) run_->doubt = doubt;
+  if (flow == Flow::leave_loop) return Flow::next;
+  return leaves(flow) || truth.value || truth.guessed ? flow : execute_block(node[2]);
+}
+
+Flow Interpreter::execute_with(const Node& node) {
+  if (node[0].is(Syntax::call) && final_name(node[0]) == "suppress") return execute_suppressed(node[0], node[2]);
+  const Value manager = evaluate(node[0]);
+  if (!run_->raised.empty()) return Flow::raise;
+  Frame* const frame = run_->frame;
+  const auto outside = std::tuple(run_->calls, run_->doubt, run_->guards);
+  std::optional<Flow> flow;
+  // The block runs from inside a generator's `yield`, but as it would outside.
+  OnYield run_block = [&](const Value& value) {
+    if (flow) return;
+    const auto inside = std::tuple(run_->frame, run_->calls, run_->doubt, run_->guards);
+    run_->frame = frame;
+    std::tie(run_->calls, run_->doubt, run_->guards) = outside;
+    assign(node[1], value);
+    flow = execute_block(node[2]);
+    std::tie(run_->frame, run_->calls, run_->doubt, run_->guards) = inside;
+  };
+  std::string_view raised;
+  if (manager.is(Type::context)) {
+    OnYield on_yield = [&](const Value& value) {
+      run_block(value);
+      if (raised.empty()) raised = std::exchange(run_->raised, {});
+      refuel(steps_a_statement);
+    };
+    call_function(manager.as<Method>().function.as<Function>(), manager.as<Method>().given, &on_yield);
+    if (!flow && !run_->raised.empty()) return Flow::raise;
+    run_block({});
+  } else if (manager.is(Type::instance) && manager.as<Instance>().type != nullptr) {
+    run_block(call(find_attribute(manager, "__enter__"), {}));
+    raised = std::exchange(run_->raised, {});
+    refuel(steps_a_statement);
+    call_with(find_attribute(manager, "__exit__"), {Value::none(), Value::none(), Value::none()});
+  } else {
+    run_block(manager);
+  }
+  if (!raised.empty()) run_->raised = raised;
+  return flow.value_or(Flow::next);
+}
+
+Value Interpreter::matches(const Node& pattern, const Value& subject) {
+  const Deeper deeper(*this);
+  if (deeper.too_deep()) return Value::guess(false);
+  if (pattern.is(Syntax::name)) {
+    assign(pattern, subject);
+    return Value::boolean(true);
+  }
+  if (pattern.is(Syntax::binary) && pattern.text() == "|") {
+    const Value left = matches(pattern[0], subject);
+    return truth_of(left).value ? left : matches(pattern[1], subject).guessed_if(left.guessed());
+  }
+  const bool is_sequence = pattern.is(Syntax::tuple) || pattern.is(Syntax::list);
+  if (!is_sequence) return pattern.has(Trait::calls) ? Value::guess(false) : compare("==", subject, evaluate(pattern));
+  const List items = items_of(subject);
+  if (items.partial || items.items.size() != pattern.size) return Value::guess(false);
+  for (std::size_t index = 0; index < pattern.size; ++index) {
+    const Value part = matches(pattern[index], items.items[index]);
+    if (part.guessed() || !truth_of(part).value) return Value::boolean(false).guessed_if(part.guessed());
+  }
+  return Value::boolean(true);
+}
+
+Flow Interpreter::execute_match(const Node& node) {
+  const Value subject = evaluate(node[0]);
+  bool guessed = subject.guessed();
+  for (const Node& option : node.children().subspan(1)) {
+    Truth truth = truth_of(matches(option[0], subject));
+    guessed = guessed || truth.guessed;
+    if (truth.value && !option[1].is(Syntax::empty)) truth = truth_of(evaluate(option[1]));
+    guessed = guessed || truth.guessed;
+    if (!truth.value || (guessed && ends_in_failure(option[2]))) {
+      if (guessed) pass_over(option[2], [&] { execute_block(option[2]); });
+      continue;
+    }
+    run_->doubt += guessed ? 1 : 0;
+    const Flow flow = execute_block(option[2]);
+    run_->doubt -= guessed ? 1 : 0;
+    return flow;
+  }
+  return Flow::next;
+}
+
+void Interpreter::execute_augment(const Node& node) {
+  const Value left = evaluate(node[0]);
+  const Value right = evaluate(node[1]);
+  if (left.is(Type::list) && node.text() == "+") {
+    call_with({Type::external, "list.extend"}, {left, right});
+  } else {
+    assign(node[0], binary(node.text(), left, right).guessed_if(left.guessed() || right.guessed()));
+  }
+}
+
+/// An unbound value deletes.
+void Interpreter::assign(const Node& target, const Value& value) {
+  if (!run_->raised.empty()) return;
+  if (target.is(Syntax::name)) {
+    set_variable(target.text(), value);
+  } else if (target.is(Syntax::attribute)) {
+    set_attribute(evaluate(target[0]), target.text(), value);
+  } else if (target.is(Syntax::subscript)) {
+    const Value object = evaluate(target[0]);
+    const bool is_whole =
+        target[1].is(Syntax::slice) && target[1][0].is(Syntax::empty) && target[1][1].is(Syntax::empty);
+    if (object.is(Type::list) && target[1].is(Syntax::slice)) {
+      // Any other slice is taken as an insertion at the front, which is how sys.path[0:0] is used.
+      List items = value.is_bound() ? items_of(value) : List();
+      List& changed = change(object);
+      if (!is_whole) items.items.insert(items.items.end(), changed.items.begin(), changed.items.end());
+      changed.items = std::move(items.items);
+      changed.partial = items.partial || !is_whole;
+      spend(changed.items.size());
+    } else {
+      store_item(object, evaluate(target[1]), value);
+    }
+  } else if (target.is(Syntax::tuple) || target.is(Syntax::list)) {
+    unpack(target, value);
+  }
+}
+
+void Interpreter::store_item(const Value& object, const Value& index, const Value& value) {
+  if (object.is(Type::dict)) {
+    store(object.as<Table>(), index, value);
+  } else if (object.is(Type::list)) {
+    auto& items = change(object).items;
+    const std::int64_t position = index.number() < 0 ? index.number() + std::ssize(items) : index.number();
+    if (!index.is_number() || position < 0 || position >= std::ssize(items)) return;
+    items[static_cast<std::size_t>(position)] = value;
+    if (!value.is_bound()) items.erase(items.begin() + position);
+  } else if (object.is(Type::external)) {
+    call_with(external(object.text(), "__setitem__"), {index, value});
+  }
+}
+
+void Interpreter::unpack(const Node& targets, const Value& value) {
+  const List known = items_of(value);
+  const auto names = targets.children();
+  const bool has_star = std::any_of(names.begin(), names.end(), [](const Node& name) { return name.is(Syntax::star); });
+  const bool fits =
+      !known.partial && (has_star ? known.items.size() + 1 >= names.size() : known.items.size() == names.size());
+  auto next = known.items.begin();
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const Node& name = names[index].is(Syntax::star) ? names[index][0] : names[index];
+    Value part = value.is_bound() ? Value() : value;
+    if (fits && names[index].is(Syntax::star)) {
+      const auto end = std::max(next, known.items.end() - static_cast<std::ptrdiff_t>(names.size() - index - 1));
+      part = list({std::exchange(next, end), end});
+    } else if (fits && next != known.items.end()) {
+      part = *next++;
+    }
+    assign(name, part.guessed_if(value.guessed()));
+  }
+}
+
+}  // namespace linkclash::python

@@ -1,0 +1,161 @@
+// The ways to open a library, to change the flags of imports, and to fork.
+#include "linkclash/base/path.hpp"
+#include "models.hpp"
+
+namespace linkclash::python {
+namespace {
+
+/// Where the start method is kept among the variables, under a name that no variable can have.
+constexpr std::string_view start_method_key = "=start method";
+
+Value flag(Interpreter& in, const Call& call) { return in.flag_named(leaf_name(call.spelling)); }
+
+Value library(Interpreter& in, const Value& name) { return in.record("Library", {{"_name", name}}); }
+
+Value open_with_ctypes(Interpreter& in, const Call& call) {
+  const Value name = call.at(0, "name");
+  const Value mode = call.at(1, "mode");
+  if (call.at(2, "handle").is_absent() || call.partial) {
+    in.open_library(name, mode.is_bound() && !mode.is_vague() ? mode : in.flag_named("RTLD_LOCAL"), call.spelling);
+  }
+  return library(in, name);
+}
+
+Value initialise_subclass(Interpreter& in, const Call& call) {
+  if (call.arguments.empty()) return {};
+  Call rest = call;
+  rest.arguments.erase(rest.arguments.begin());
+  open_with_ctypes(in, rest);
+  return Value::none();
+}
+
+std::vector<std::string> library_folders(Interpreter& in) {
+  const Target& target = in.target();
+  std::vector<std::string> folders;
+  const Value variable =
+      environment_variable(in, Value::literal(target.is_macos() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH"));
+  for (const std::string_view folder : split(variable.text(), ':')) {
+    if (folder.starts_with('/')) folders.emplace_back(folder);
+  }
+  // conda's Python is patched to look in its own prefix.
+  const std::string& prefix = target.python().prefix;
+  if (target.tree().is_directory(join_path(prefix, "conda-meta"))) folders.push_back(join_path(prefix, "lib"));
+  if (!target.environment.has_system) return folders;
+  const std::string triplet = concat(to_string(target.platform.arch), "-linux-gnu");
+  for (const std::string_view folder : {"/usr/local/lib", "/usr/lib", "/lib", "/usr/lib64", "/lib64"}) {
+    folders.push_back(join_path(folder, triplet));
+    folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+/// On Linux the answer is a SONAME, which the shortest versioned file name stands for. On macOS it is a path.
+Value find_library(Interpreter& in, const Call& call) {
+  if (!call.at(0).is(Type::text)) return {};
+  const Target& target = in.target();
+  const std::string_view name = call.at(0).text();
+  if (name == "c" || name == "m" || name == "dl" || name == "pthread" || name == "System") {
+    if (target.is_macos()) return Value::literal("/usr/lib/libSystem.B.dylib");
+    if (name == "c") return Value::literal("libc.so.6");
+  }
+  const std::string file = concat("lib", name, target.is_macos() ? ".dylib" : ".so");
+  for (const std::string& folder : library_folders(in)) {
+    std::string_view best;
+    for (const auto& entry : target.finder.list(folder)) {
+      if (entry.name.starts_with(file) && (best.size() <= file.size() || entry.name.size() < best.size()))
+        best = entry.name;
+    }
+    const bool gives_path = target.is_macos() || is_within(folder, join_path(target.python().prefix, "lib"));
+    if (!best.empty()) return in.text(gives_path ? join_path(folder, best) : std::string(best));
+  }
+  return Value::none().guessed_if(!target.environment.has_system);
+}
+
+Value open_with_cffi(Interpreter& in, const Call& call) {
+  Value name = call.at(1, "name");
+  if (name.is(Type::text) && name.text().find_first_of("./") == std::string_view::npos) {
+    name = find_library(in, {{name}});
+    if (name.is(Type::none) && in.raise("OSError")) return {};
+  }
+  in.open_library(name, call.at(2, "flags"), call.spelling);
+  return library(in, name);
+}
+
+Value open_with_numpy(Interpreter& in, const Call& call) {
+  const Value name = call.at(0, "libname");
+  const Value beside = call.at(1, "loader_path");
+  if (!name.is_pathlike() || !beside.text().starts_with('/'))
+    return open_with_ctypes(in, {{Value()}, {}, false, call.spelling});
+  const Target& target = in.target();
+  const std::string_view folder = target.tree().is_directory(beside.text()) ? beside.text() : dir_name(beside.text());
+  std::vector<std::string> suffixes = target.python().extension_suffixes;
+  suffixes.insert(suffixes.end(), {".dylib", ""});
+  for (const std::string& suffix : suffixes) {
+    const std::string path = join_path(folder, concat(name.text(), suffix));
+    if (target.tree().is_file(path)) return open_with_ctypes(in, {{in.text(path)}, {}, false, call.spelling});
+  }
+  in.raise("OSError");
+  return {};
+}
+
+Value set_dlopen_flags(Interpreter& in, const Call& call) {
+  in.set_flags(call.at(0));
+  return Value::none();
+}
+
+Value fork_now(Interpreter& in, const Call& /*call*/) {
+  in.emit({.kind = Operation::Kind::fork});
+  return {};
+}
+
+/// Forking is the default on Linux before Python 3.14, and on macOS before 3.8.
+Value start_workers(Interpreter& in, const Call& call) {
+  Value method = in.realm().variables.get(start_method_key);
+  const Value context = call.named("mp_context").or_else(call.at(0));
+  if (context.is(Type::instance) && context.as<Instance>().model == "Context") method = field_of({{context}}, "method");
+  if (call.named("mp_context").is(Type::unknown)) return {};
+  const bool forks_by_default = in.target().python().minor < (in.target().is_macos() ? 8 : 14);
+  return (method.is_absent() ? forks_by_default : method.text() == "fork") ? fork_now(in, call) : Value();
+}
+
+Value set_start_method(Interpreter& in, const Call& call) {
+  in.store(in.realm().variables, Value::literal(start_method_key), call.at(0, "method"));
+  return Value::none();
+}
+
+Value get_context(Interpreter& in, const Call& call) {
+  return in.record(
+      "Context",
+      {{"method", call.at(0, "method").or_else(in.realm().variables.get(start_method_key)).or_else(Value::none())}});
+}
+
+constexpr NamedModel models[] = {
+    {"os.RTLD_LAZY os.RTLD_NOW os.RTLD_LOCAL os.RTLD_GLOBAL os.RTLD_NOLOAD os.RTLD_DEEPBIND os.RTLD_NODELETE "
+     "ctypes.RTLD_LOCAL ctypes.RTLD_GLOBAL _ctypes.RTLD_LOCAL _ctypes.RTLD_GLOBAL",
+     flag, when_read},
+    {"ctypes.DEFAULT_MODE", [](Interpreter& in, const Call&) { return in.flag_named("RTLD_LOCAL"); }, when_read},
+    {"sys.getdlopenflags", [](Interpreter& in, const Call&) { return in.run().flags; }},
+    {"sys.setdlopenflags", set_dlopen_flags},
+    {"ctypes.CDLL ctypes.PyDLL ctypes.cdll.LoadLibrary ctypes.pydll.LoadLibrary ctypes.cdll.__getitem__ _ctypes.dlopen",
+     open_with_ctypes},
+    {"ctypes.CDLL.__init__", initialise_subclass},
+    {"ctypes.cdll", [](Interpreter&, const Call&) { return Value(Type::external, "ctypes.cdll"); }, when_read},
+    {"ctypes.util.find_library", find_library},
+    {"numpy.ctypeslib.load_library", open_with_numpy},
+    {"cffi.FFI cffi.api.FFI _cffi_backend.FFI", [](Interpreter& in, const Call&) { return in.record("FFI"); }},
+    {"FFI.dlopen", open_with_cffi},
+    {"FFI.RTLD_LAZY FFI.RTLD_NOW FFI.RTLD_LOCAL FFI.RTLD_GLOBAL FFI.RTLD_NOLOAD FFI.RTLD_DEEPBIND FFI.RTLD_NODELETE",
+     flag, when_read},
+    {"os.fork os.forkpty", fork_now},
+    {"multiprocessing.Pool multiprocessing.pool.Pool multiprocessing.Process concurrent.futures.ProcessPoolExecutor "
+     "Context.Pool Context.Process",
+     start_workers},
+    {"multiprocessing.set_start_method", set_start_method},
+    {"multiprocessing.get_context", get_context},
+};
+
+}  // namespace
+
+std::span<const NamedModel> native_models() { return models; }
+
+}  // namespace linkclash::python

@@ -1,0 +1,155 @@
+#include "linkclash/python/modules.hpp"
+
+#include <deque>
+#include <map>
+
+#include "entries.hpp"
+#include "linkclash/base/path.hpp"
+#include "notebook.hpp"
+
+namespace linkclash::python {
+namespace {
+
+bool is_test_file(std::string_view path) {
+  const std::string_view name = base_name(path);
+  return name == "conftest.py" || name.ends_with("_test.py") || (name.starts_with("test_") && name.ends_with(".py"));
+}
+
+/// pytest looks for conftest.py no higher than the folder of its configuration.
+bool is_project_root(const source::Tree& tree, std::string_view folder) {
+  static constexpr std::string_view markers[] = {"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml",
+                                                 "tox.ini",    "setup.cfg",   "setup.py",    ".git"};
+  return std::any_of(std::begin(markers), std::end(markers), [&](std::string_view name) {
+    return tree.status(join_path(folder, name)).kind != source::FileKind::missing;
+  });
+}
+
+/// What the functions of the user's modules may do counts for each file that imports them.
+void inherit_later(Module& script, const std::deque<ModuleState>& modules) {
+  std::vector<const Module*> own = {&script};
+  const auto follow = [&](const Operation& operation) {
+    for (const Module* module = operation.module; module != nullptr; module = module->parent) {
+      if (modules[module->id].is_own) add_once(own, module);
+    }
+  };
+  for (std::size_t index = 0; index < own.size(); ++index) {
+    const Module& module = *own[index];
+    for_each_operation(module.at_import, follow);
+    for_each_operation(module.later, follow);
+  }
+  const auto is_known = [&](const Operation& wanted) {
+    return std::any_of(script.later.begin(), script.later.end(), [&](const Operation& known) {
+      return known.kind == wanted.kind && known.where.file == wanted.where.file &&
+             known.where.line == wanted.where.line && known.module == wanted.module && known.text == wanted.text;
+    });
+  };
+  for (const Module* module : std::span(own).subspan(1)) {
+    for (const Operation& operation : module->later) {
+      if (!is_known(operation)) script.later.push_back(operation);
+    }
+  }
+}
+
+}  // namespace
+
+struct Modules::State {
+  State(const environment::Environment& environment, const Platform& platform, const binary::ObjectCache& objects,
+        std::span<const ruleset::ModuleHint> hints)
+      : finder(environment, platform),
+        files(*environment.tree, finder, objects),
+        target{environment, platform, finder, files, {hints.begin(), hints.end()}},
+        interpreter(target) {}
+
+  ModuleState& script(const std::string& path);
+  void read_notebook(Program& program);
+  void prepare_test(Program& program);
+
+  Finder finder;
+  Files files;
+  Target target;
+  std::deque<Source> snippets;
+  Interpreter interpreter;
+  const Module* startup = nullptr;
+  std::map<std::string, ModuleState*> scripts;
+};
+
+void Modules::State::read_notebook(Program& program) {
+  try {
+    for (std::string& cell : notebook_cells(target.tree().read(program.path).data)) {
+      program.sources.push_back(&snippets.emplace_back(program.path, Blob::of(std::move(cell))));
+    }
+  } catch (const Error& error) {
+    program.sources.push_back(&snippets.emplace_back(program.path, Blob::of("")));
+    snippets.back().report(error.what());
+  }
+}
+
+/// As pytest's default import mode: the first folder above the file's package goes on sys.path, and each conftest.py
+/// from the project's root down is imported first. The root is there too, as `python -m pytest` puts it.
+void Modules::State::prepare_test(Program& program) {
+  const source::Tree& tree = target.tree();
+  std::string_view folder = dir_name(program.path);
+  program.name = top_name(base_name(program.path));
+  for (; folder.size() > 1 && tree.is_file(join_path(folder, "__init__.py")); folder = dir_name(folder)) {
+    program.name = concat(base_name(folder), '.', program.name);
+  }
+  program.folders = {std::string(folder)};
+  for (folder = dir_name(program.path); folder.size() > 1; folder = dir_name(folder)) {
+    const std::string conftest = join_path(folder, "conftest.py");
+    if (conftest != program.path && tree.is_file(conftest))
+      program.prelude.insert(program.prelude.begin(), &script(conftest));
+    if (is_project_root(tree, folder)) {
+      add_once(program.folders, folder);
+      break;
+    }
+  }
+}
+
+ModuleState& Modules::State::script(const std::string& path) {
+  if (const auto known = scripts.find(path); known != scripts.end()) return *known->second;
+  Program program{.name = "__main__", .path = path, .folders = {std::string(dir_name(path))}, .is_own = true};
+  if (is_test_file(path)) prepare_test(program);
+  if (path.ends_with(".ipynb")) {
+    read_notebook(program);
+  } else {
+    program.sources = {&files.source(path)};
+  }
+  ModuleState& module = interpreter.analyse(program);
+  inherit_later(module.module, interpreter.modules());
+  scripts.emplace(path, &module);
+  return module;
+}
+
+Modules::Modules(const environment::Environment& environment, const Platform& platform,
+                 const binary::ObjectCache& objects, std::span<const ruleset::ModuleHint> hints)
+    : state_(std::make_unique<State>(environment, platform, objects, hints)) {}
+
+Modules::~Modules() = default;
+
+const Module& Modules::find(std::string_view name) { return state_->interpreter.analyse(name).module; }
+
+const Module& Modules::startup() {
+  if (state_->startup != nullptr) return *state_->startup;
+  const environment::Interpreter& python = state_->target.python();
+  Program program{.name = "site", .path = python.executable, .imports = {"sitecustomize", "usercustomize"}};
+  for (const environment::StartupLine& line : python.startup_lines) {
+    const std::string padding(static_cast<std::size_t>(std::clamp(line.line - 1, 0, 10'000)), '\n');
+    program.sources.push_back(&state_->snippets.emplace_back(line.file, Blob::of(padding + line.code)));
+  }
+  state_->startup = &state_->interpreter.analyse(program).module;
+  return *state_->startup;
+}
+
+std::vector<const Module*> Modules::entries(const environment::Package& package) {
+  return find_entries(state_->interpreter, package);
+}
+
+const Module& Modules::script(std::string_view path) { return state_->script(std::string(path)).module; }
+
+std::vector<const Module*> Modules::analysed() const {
+  std::vector<const Module*> modules;
+  for (const ModuleState& state : state_->interpreter.modules()) modules.push_back(&state.module);
+  return modules;
+}
+
+}  // namespace linkclash::python

@@ -1,0 +1,70 @@
+// Python's tokens, and a quick way past the body of a function or class.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace linkclash::python {
+
+enum class TokenKind : std::uint8_t { name, number, string, symbol, newline, end, invalid };
+
+struct Token {
+  TokenKind kind = TokenKind::end;
+  std::string_view text;
+};
+
+struct SkippedBody {
+  std::size_t end = 0;
+  std::uint8_t traits = 0;
+};
+
+/// Lines must end in LF. There are no indent tokens: the parser compares `indent`. Copy a scanner to backtrack.
+class Scanner {
+ public:
+  /// Reads `text` from `position` on. With `bracketed`, line ends are white space, as in an f-string's field.
+  Scanner(std::string_view text, std::size_t position, bool bracketed = false);
+
+  [[nodiscard]] const Token& token() const { return token_; }
+  [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(token_.text.data() - text_.data()); }
+  /// Where the token before this one ended.
+  [[nodiscard]] std::size_t previous_end() const { return previous_end_; }
+  /// Of the logical line that the token is on; -1 at the end.
+  [[nodiscard]] int indent() const { return indent_; }
+
+  void advance();
+  /// Moves from the name of a function or class to the first line that is indented no deeper than its header.
+  SkippedBody skip_definition();
+  /// After an error: moves to the next physical line, and forgets open brackets.
+  void skip_line();
+
+ private:
+  void start_line();
+  void skip_space();
+  [[nodiscard]] std::size_t number_end() const;
+  [[nodiscard]] std::size_t symbol_end();
+  void take(TokenKind kind, std::size_t end);
+
+  std::string_view text_;
+  std::size_t position_;
+  std::size_t previous_end_ = 0;
+  int brackets_ = 0;
+  int indent_ = 0;
+  Token token_;
+};
+
+bool is_name_character(char character);
+bool is_identifier(std::string_view text);
+/// Just past the string whose opening quote is at `quote`; npos when it is not closed.
+std::size_t string_end(std::string_view text, std::size_t quote);
+/// Just past the f-string field whose opening brace is at `brace`; npos when it is not closed.
+std::size_t field_end(std::string_view text, std::size_t brace);
+/// The `Trait` bits of calling a function with this name, or with a name that ends so.
+std::uint8_t traits_of_calling(std::string_view name);
+/// Whether source text anywhere calls something that is named like a way to open a library.
+bool mentions_loading(std::string_view text);
+/// Replaces a string literal's escapes.
+std::string unescape(std::string_view literal);
+
+}  // namespace linkclash::python
