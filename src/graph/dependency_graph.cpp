@@ -59,7 +59,9 @@ std::vector<Node> collect_nodes(const loader::Catalog& catalog) {
 bool names_library(std::string_view query, std::string_view path) {
   if (path.empty()) return false;
   const std::string_view name = base_name(path);
-  if (matches_pattern(query, path) || matches_pattern(query, name) || path.ends_with(concat('/', query))) return true;
+  if (matches_pattern(query, path) || matches_pattern(query, name) ||
+      (contains(query, "/") && matches_pattern(concat("*/", query), path)))
+    return true;
   const std::string stem = stable_file_name(name);
   const std::size_t dot = name.find('.');
   const std::string unhashed = concat(stem, dot == std::string_view::npos ? "" : name.substr(dot), '.');
