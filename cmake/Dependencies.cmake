@@ -4,7 +4,6 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_package(BZip2 REQUIRED)
-find_package(Iconv REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
 find_package(PkgConfig REQUIRED)

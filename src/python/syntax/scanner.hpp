@@ -64,6 +64,7 @@ std::size_t field_end(std::string_view text, std::size_t brace);
 std::uint8_t traits_of_calling(std::string_view name);
 /// Whether source text anywhere calls something that is named like a way to open a library.
 bool mentions_loading(std::string_view text);
+void append_utf8(std::string& text, std::uint32_t code);
 /// Replaces a string literal's escapes.
 std::string unescape(std::string_view literal);
 

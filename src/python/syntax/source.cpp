@@ -1,9 +1,6 @@
 #include "source.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "linkclash/base/text.hpp"
@@ -30,25 +27,33 @@ std::string declared_encoding(std::string_view text) {
   return {};
 }
 
-std::optional<std::string> to_utf8(std::string_view text, const std::string& encoding) {
-  for (const std::string& spelling : {encoding, replace_all(encoding, "-", ""), replace_all(encoding, "-", "_")}) {
-    iconv_t converter = iconv_open("UTF-8", spelling.c_str());
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) continue;
-    std::string input(text);
-    std::string output(text.size() * 4, '\0');
-    char* from = input.data();
-    char* to = output.data();
-    std::size_t unread = input.size();
-    std::size_t room = output.size();
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-    output.resize(output.size() - room);
-    if (unread == 0) return output;
-  }
-  return std::nullopt;
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-/// As UTF-8 with LF line ends. An encoding that this host cannot convert is left: nearly all keep ASCII as it is.
+/// Exact for Latin-1. In any other encoding a character beyond ASCII becomes U+FFFD, which keeps the syntax whole:
+/// the second byte of a Shift JIS, GBK or Big5 character may look like a backslash or a bracket.
+std::string to_utf8(std::string_view text, std::string_view encoding) {
+  const bool is_latin_1 =
+      encoding == "iso-8859-1" || encoding == "iso8859-1" || encoding == "latin-1" || encoding == "latin1";
+  const bool is_shift_jis = starts_with_any(encoding, {"shift", "sjis", "s-jis", "cp932", "ms932", "mskanji"});
+  const bool has_pairs = is_shift_jis || starts_with_any(encoding, {"gb", "big5", "cp936", "cp949", "cp950", "johab"});
+  std::string converted;
+  for (std::size_t position = 0; position < text.size(); ++position) {
+    const auto byte = static_cast<unsigned char>(text[position]);
+    if (byte < 0x80) {
+      converted += text[position];
+      continue;
+    }
+    append_utf8(converted, is_latin_1 ? byte : 0xFFFDU);
+    const bool is_katakana = is_shift_jis && byte >= 0xA1 && byte <= 0xDF;
+    if (has_pairs && !is_katakana) ++position;
+  }
+  return converted;
+}
+
+/// As UTF-8 with LF line ends.
 Blob decode(Blob content) {
   if (content.data.starts_with("\xEF\xBB\xBF")) content.data.remove_prefix(3);
   if (content.data.find('\r') != npos) {
@@ -56,8 +61,7 @@ Blob decode(Blob content) {
   }
   const std::string encoding = declared_encoding(content.data);
   if (encoding.empty() || encoding.starts_with("utf-8") || encoding == "utf8" || encoding == "ascii") return content;
-  std::optional<std::string> converted = to_utf8(content.data, encoding);
-  return converted ? Blob::of(std::move(*converted)) : content;
+  return Blob::of(to_utf8(content.data, encoding));
 }
 
 int count_lines(std::string_view text) {

@@ -77,16 +77,6 @@ std::size_t nested_string_end(std::string_view text, std::size_t quote, int dept
   return npos;
 }
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned following = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-  text += static_cast<char>((0xFF80U >> following) | (code >> (6 * following)));
-  for (unsigned index = following; index-- > 0;) text += static_cast<char>(0x80U | ((code >> (6 * index)) & 0x3FU));
-}
-
 /// Appends the character that the digits name, and returns how many there were.
 std::size_t append_code(std::string& text, std::string_view digits, int base) {
   std::uint32_t code = 0;
@@ -100,6 +90,16 @@ std::size_t append_code(std::string& text, std::string_view digits, int base) {
 std::size_t string_end(std::string_view text, std::size_t quote) { return nested_string_end(text, quote, 0); }
 
 std::size_t field_end(std::string_view text, std::size_t brace) { return nested_field_end(text, brace, 0); }
+
+void append_utf8(std::string& text, std::uint32_t code) {
+  if (code < 0x80) {
+    text += static_cast<char>(code);
+    return;
+  }
+  const unsigned following = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
+  text += static_cast<char>((0xFF80U >> following) | (code >> (6 * following)));
+  for (unsigned index = following; index-- > 0;) text += static_cast<char>(0x80U | ((code >> (6 * index)) & 0x3FU));
+}
 
 std::string unescape(std::string_view literal) {
   constexpr std::string_view letters = "\\'\"abfnrtv";
