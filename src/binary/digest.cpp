@@ -133,7 +133,8 @@ class ElfDigests {
   /// Symbols and tables may overlap, and so describe far more bytes than the file has.
   void spend(std::size_t size) {
     constexpr std::size_t passes = 16;
-    if ((spent_ += size) / passes > file_.size()) fail("corrupt: its symbols overlap");
+    spent_ += size;
+    if (spent_ / passes > file_.size()) fail("corrupt: its symbols overlap");
   }
 
   elf::MappedTables tables_;
