@@ -30,6 +30,7 @@ dependencies:
   - clang-tools 22.*
   - gmock 1.17.*
   - gtest 1.17.*
+  - jsonschema >=4.20,<5
   - libgomp >=14
   - llvm-openmp 22.*
   - mypy 1.20.*

@@ -1,5 +1,6 @@
 """Builds the wheels of sample_wheels/ from sources/. The same compilers always give the same bytes."""
 
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
@@ -65,7 +66,7 @@ def openmp_macos(sample: Sample) -> None:
         code = source("openmp_stand_in.cpp")
         return macho.dylib(sample.scratch / "libomp.dylib", code, language="c++", install_name=install_name)
 
-    for name in ("fastdot", "fastsum"):
+    for name in ("fastfft", "fastsort"):
         # As delocate leaves them: the module names the library by a relative path, which is not its install name.
         core = sample.macos_core(source("openmp_user.c"), "c", [runtime("@loader_path/.dylibs/libomp.dylib")])
         sample.add(name, MACOS, core, {f"{name}/.dylibs/libomp.dylib": runtime(f"/DLC/{name}/.dylibs/libomp.dylib")})
@@ -127,7 +128,9 @@ SAMPLES: list[Callable[[Sample], None]] = [
 def build_samples(folder: Path) -> None:
     for build in SAMPLES:
         with tempfile.TemporaryDirectory() as scratch:
-            build(Sample(folder / build.__name__.replace("_", "-"), Path(scratch)))
+            sample = Sample(folder / build.__name__.replace("_", "-"), Path(scratch))
+            shutil.rmtree(sample.folder, ignore_errors=True)
+            build(sample)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-// A library that lives in headers, so everything in it is a weak definition. Its second version changes the layout of
-// the one shared table. On macOS the loader gives both versions the first one's table and functions.
+// A C++ library whose second version changes the layout of its one table, and renames some functions. The table is a
+// static of an inline function, and so a weak definition: on macOS both versions get the one that loaded first.
 
 namespace schema {
 
@@ -7,7 +7,7 @@ struct Table {
 #if VERSION >= 2
   long reserved[32];
 #endif
-  long rows;
+  long columns;
 };
 
 inline Table& table() {
@@ -15,20 +15,21 @@ inline Table& table() {
   return instance;
 }
 
-template <int Field>
-long add() {
-  return table().rows += Field;
-}
+#define COLUMN(type) \
+  void add_##type() { ++table().columns; }
+
+// clang-format off
+COLUMN(flag) COLUMN(integer) COLUMN(real) COLUMN(text) COLUMN(blob) COLUMN(list) COLUMN(map) COLUMN(record)
+#if VERSION >= 2
+COLUMN(timestamp) COLUMN(interval) COLUMN(decimal) COLUMN(variant)
+#else
+COLUMN(date) COLUMN(time) COLUMN(money) COLUMN(any)
+#endif
+// clang-format on
 
 }  // namespace schema
 
 static int work() {
-  schema::add<1>();
-  schema::add<2>();
-  schema::add<3>();
-#if VERSION >= 2
-  schema::add<4>();
-  schema::add<5>();
-#endif
-  return static_cast<int>(schema::table().rows);
+  schema::add_text();
+  return static_cast<int>(schema::table().columns);
 }
