@@ -7,7 +7,10 @@ alignas(16) static char pool[1 << 20];
 static unsigned long used = 16;
 static void* take(unsigned long size) { used += (size + 31) & ~15UL; return pool + used - ((size + 15) & ~15UL); }
 """
-OWN_NEW = POOL + "void* operator new(unsigned long size) { return take(size); } void operator delete(void*) noexcept {}"
+OWN_NEW = f"""{POOL}
+void* operator new(unsigned long size) {{ return take(size); }}
+void operator delete(void* memory) noexcept {{ if (memory < pool || memory > pool + used) __builtin_trap(); }}
+"""
 PLAIN_NEW = """
 extern "C" void* malloc(unsigned long); extern "C" void free(void*);
 void* operator new(unsigned long size) { return malloc(size); }

@@ -13,7 +13,8 @@ def package(tmp_path, stack):
 
 def system_with_glibc(root, version):
     """A root with a stand-in for Python, and this machine's C library under another version number."""
-    python = elf.executable(root / "usr/bin/python3.12")
+    source = "void PyModule_Create2(void) {} int main(void) { return 0; }"
+    python = elf.executable(root / "usr/bin/python3.12", source, flags=["-rdynamic"])
     for path in (Path(word) for word in call("ldd", python).split() if word.startswith("/")):
         content = re.sub(rb"(?<= release version )2\.\d\d", version.encode(), path.read_bytes())
         write(root / path.relative_to("/"), content)
