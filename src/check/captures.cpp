@@ -8,12 +8,16 @@
 namespace linkclash::check {
 namespace {
 
-std::vector<Name> names_in(const binary::Object& object, std::string_view scope) {
+std::vector<Name> names_in(const component::Components& components, const binary::Object& object, Name sample) {
+  const std::string_view scope = read_mangled_name(sample).scope;
+  // Several libraries may share a namespace, as in google::.
+  const ruleset::Library* library = components.library_of(sample);
   std::vector<Name> names;
   for (const binary::Symbol& symbol : object.symbols()) {
     if (!symbol.defined) continue;
     const MangledName name = read_mangled_name(symbol.name);
-    if (name.scope == scope && !name.is_template) names.push_back(symbol.name);
+    if (name.scope != scope || name.is_template) continue;
+    if (library == nullptr || components.library_of(symbol.name) == library) names.push_back(symbol.name);
   }
   return names;
 }
@@ -40,10 +44,11 @@ std::vector<Capture> captures_in(const process::Process& process) {
   return captures;
 }
 
-Overlap name_overlap(const binary::Object& one, const binary::Object& other, std::string_view scope) {
-  const std::vector<Name> names = names_in(one, scope);
+Overlap name_overlap(const component::Components& components, const binary::Object& one, const binary::Object& other,
+                     Name sample) {
+  const std::vector<Name> names = names_in(components, one, sample);
   const auto shared = std::ranges::count_if(names, [&](Name name) { return other.defines(name); });
-  return {static_cast<std::size_t>(shared), std::min(names.size(), names_in(other, scope).size())};
+  return {static_cast<std::size_t>(shared), std::min(names.size(), names_in(components, other, sample).size())};
 }
 
 bool Versions::differ() const { return known() && compare_versions(one, other) != 0; }

@@ -19,7 +19,7 @@ struct Capture {
 /// One for each file of the target, and each file of another owner that takes the place of its own definitions.
 std::vector<Capture> captures_in(const process::Process& process);
 
-/// How far two files export the same names in one C++ namespace. Two copies of one release agree on nearly all.
+/// How far two files export the same names of one C++ library. Two copies of one release agree on nearly all.
 struct Overlap {
   std::size_t shared = 0;
   std::size_t smaller = 0;  ///< How many the file with fewer has.
@@ -27,8 +27,9 @@ struct Overlap {
   /// Copies of one release agreed on 97% where that was measured, and of different releases on 51% to 85%.
   [[nodiscard]] bool suggests_two_versions() const { return shared * 100 < smaller * 90; }
 };
-/// Leaves out template instances, which depend on the user and not on the library.
-Overlap name_overlap(const binary::Object& one, const binary::Object& other, std::string_view scope);
+/// Compares the library of `sample`. Leaves out template instances, which depend on the user and not on the library.
+Overlap name_overlap(const component::Components& components, const binary::Object& one, const binary::Object& other,
+                     Name sample);
 
 /// What the signatures say of the library that a symbol belongs to, in two files.
 struct Versions {

@@ -13,6 +13,15 @@ namespace linkclash::process {
 
 using loader::File;
 
+namespace {
+
+/// Tells `torch` from the other top-level modules of its distribution. A wheel's libraries may be in NAME.libs.
+bool is_in_folder_of(const Entry& entry, const File& file) {
+  return split(entry.name, '.').front() == std::string_view(file.label).substr(0, file.label.find_first_of("./"));
+}
+
+}  // namespace
+
 struct Simulator::State {
   const loader::Catalog& catalog;
   python::Modules* modules;
@@ -44,9 +53,9 @@ struct Simulator::State {
   /// Puts first the entry that a user would most readily name.
   void rank_loaders() {
     for (auto& [file, candidates] : loaders) {
-      const auto rank = [this, owner = file->package](const Entry* entry) {
-        return std::tuple(entry->reach != Reach::certain, entry->name.starts_with('_'), entry->package != owner,
-                          contains(entry->name, "._"), used.at(entry).map().size());
+      const auto rank = [this, &file = *file](const Entry* entry) {
+        return std::tuple(entry->reach != Reach::certain, entry->name.starts_with('_'), entry->package != file.package,
+                          !is_in_folder_of(*entry, file), contains(entry->name, "._"), used.at(entry).map().size());
       };
       std::ranges::stable_sort(candidates, {}, rank);
     }

@@ -117,7 +117,9 @@ class CapturedCopy : public Check {
 
     evidence.scope = commonest(scopes);
     if (!evidence.scope.empty()) {
-      evidence.overlap = name_overlap(*capture.victim->object, *capture.captor->object, evidence.scope);
+      const Name sample =
+          *std::ranges::find(weighed.symbols, evidence.scope, [](Name name) { return read_mangled_name(name).scope; });
+      evidence.overlap = name_overlap(context().components, *capture.victim->object, *capture.captor->object, sample);
     }
     const ruleset::Library* library = context().rules.find_library(commonest(libraries));
     evidence.versions = versions_of(context().components, library, *capture.victim, *capture.captor);

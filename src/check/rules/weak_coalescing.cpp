@@ -61,7 +61,7 @@ class WeakCoalescing : public Check {
     const binary::Object& other = *capture.captor->object;
     const component::Components& components = context().components;
     Verdict verdict{
-        .overlap = name_overlap(one, other, scope),
+        .overlap = name_overlap(components, one, other, variable),
         .versions = versions_of(components, components.library_of(variable), *capture.victim, *capture.captor)};
     if (verdict.versions.known() && !verdict.versions.differ()) return verdict;
     if (verdict.overlap.smaller >= enough_names && verdict.overlap.suggests_two_versions()) {
