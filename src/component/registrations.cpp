@@ -38,6 +38,9 @@ Registrations by_symbol(const ruleset::Registry& registry, const binary::Object&
     if (symbol.defined && !symbol.reexported && (symbol.uses & binary::Use::copy) == 0) add(symbol.name, symbol.name);
   }
   for (const std::string_view name : affordable_hidden_definitions(object)) add(name, Name());
+  // Flag libraries also define "no" and the name, so that the linker refuses a flag with that name.
+  std::erase_if(items,
+                [&](const auto& item) { return item.first.starts_with("no") && items.contains(item.first.substr(2)); });
   return items;
 }
 

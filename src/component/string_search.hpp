@@ -19,7 +19,7 @@ class StringSearch {
     std::uint32_t string = 0;
     std::size_t offset = 0;
   };
-  /// The first place of each string that occurs.
+  /// One place of each string that occurs.
   [[nodiscard]] std::vector<Hit> find(std::string_view text) const;
 
  private:

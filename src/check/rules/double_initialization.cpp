@@ -49,7 +49,7 @@ class DoubleInitialization final : public Check {
     for (auto& [object, files] : sharers) {
       const auto& [home, name] = object;
       std::erase_if(files, [&](Index index) { return !destroys(process.file(index), name); });
-      if (!files.empty() && constructs_its_own(process, home, name)) files.insert(files.begin(), home);
+      if (!files.empty() && destroys(process.file(home), name)) files.insert(files.begin(), home);
       for (const Index other : files) {
         const Name guard = guard_of(name);
         if (provider(map, files.front(), guard) != provider(map, other, guard))
@@ -90,18 +90,8 @@ class DoubleInitialization final : public Check {
 
   bool destroys(const File& file, Name name) {
     const auto [entry, is_new] = destroyed_.try_emplace(&file);
-    if (is_new) entry->second = binary::initialisation(*file.object).destroyed_at_exit;
+    if (is_new && file.object != nullptr) entry->second = binary::initialisation(*file.object).destroyed_at_exit;
     return has(entry->second, name);
-  }
-
-  /// A file that reaches the object with no relocation, as a program or a -Bsymbolic library does, does not name it in
-  /// its initialiser. It holds the same definition as the others, so it constructs the object as they do.
-  bool constructs_its_own(const process::Process& process, Index home, Name name) {
-    const File& file = process.file(home);
-    if (file.object == nullptr || !file.object->defines(name)) return false;
-    const binary::Symbol& symbol = *file.object->definitions(name).front();
-    if ((symbol.uses & binary::Use::copy) != 0 || !is_variable(symbol)) return false;
-    return symbol.uses == 0 ? file.object->imports(Name("__cxa_atexit")) : destroys(file, name);
   }
 
   Draft report(const process::Process& process, Index first, Index second, const std::vector<Name>& names) {
