@@ -1,6 +1,7 @@
 #include "images.hpp"
 
 #include <array>
+#include <set>
 
 #include "files.hpp"
 #include "linkclash/base/path.hpp"
@@ -98,6 +99,21 @@ bool is_unlisted_system_file(std::string_view path) {
          std::ranges::any_of(folders, [&](const char* top) { return is_within(path, top); });
 }
 
+/// pip also installs outside its site folders: programs in bin/, and libraries such as MKL in lib/.
+std::set<std::string> installed_by_pip(const source::Tree& tree, const std::vector<std::string>& site_folders) {
+  std::set<std::string> paths;
+  for (const std::string& folder : site_folders) {
+    Inventory inventory;
+    read_python_packages(tree, folder, inventory);
+    for (const Installed& installed : inventory.installed) {
+      for (const PackageFile& file : installed.package.files) {
+        if (!is_within(file.path, folder)) paths.insert(file.path);
+      }
+    }
+  }
+  return paths;
+}
+
 void keep_own_programs(Found& found, const std::vector<Draft>& pythons, const Environment& programs) {
   constexpr std::array other_databases = {"/var/lib/rpm", "/usr/lib/sysimage/rpm", "/var/lib/pacman"};
   const bool has_unlisted =
@@ -112,6 +128,10 @@ void keep_own_programs(Found& found, const std::vector<Draft>& pythons, const En
     return (owner != nullptr && owner->is_system()) || (has_unlisted && is_unlisted_system_file(path)) ||
            is_pythons(path);
   });
+  if (!found.binaries.empty()) {
+    const std::set<std::string> pips = installed_by_pip(*programs.tree, found.site_folders);
+    std::erase_if(found.binaries, [&](const std::string& path) { return pips.contains(path); });
+  }
   std::erase_if(found.problems, [&](const Problem& problem) { return is_pythons(problem.path); });
 }
 

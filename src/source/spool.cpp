@@ -63,7 +63,9 @@ Blob Spool::map() const {
 
 void Budget::charge_bytes(std::uint64_t size) {
   constexpr std::uint64_t always_allowed = std::uint64_t{256} << 20;
-  const std::uint64_t total = size > limits().unpacked_size ? size : bytes_ += size;
+  // Read back separately: GCC 14 can give the operand and the result of an atomic += one register, and so a wrong sum.
+  bytes_ += size;
+  const std::uint64_t total = std::max(size, bytes_.load());  // An absurd size wraps the sum around.
   if (total > always_allowed &&
       (total - always_allowed) / std::max<std::uint64_t>(packed_size_, 1) >= limits().expansion) {
     throw LimitError(

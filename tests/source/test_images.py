@@ -8,7 +8,7 @@ import pytest
 
 from source.graphs import objects, owners, refusal, resolved
 from source.images import Link, add_blob, add_manifest, image, layer_files, tar, write_index
-from support import install, linkclash, scan, wheel, write, write_files
+from support import elf, install, linkclash, wheel, write, write_files
 
 
 def leaf_of(*arguments):
@@ -117,7 +117,7 @@ def test_system_packages_own_their_files_and_are_not_audited(tmp_path, base, bui
 
 def python_root(folder, built):
     """A system Python and a virtual environment, each with one package."""
-    write_files(folder, {"etc/passwd": "", "usr/bin/python3.12": built.program, "usr/lib/python3.12/os.py": ""})
+    write_files(folder, {"etc/passwd": "", "usr/bin/python3.12": built.library, "usr/lib/python3.12/os.py": ""})
     write_files(folder, {"usr/lib/libleaf.so": built.library, "venv/pyvenv.cfg": "home = /usr/bin"})
     (folder / "venv/bin").mkdir()
     (folder / "venv/bin/python").symlink_to("/usr/bin/python3.12")
@@ -138,9 +138,21 @@ def test_every_python_is_found_and_a_wheel_is_laid_over_each(tmp_path, built):
 
 def test_the_users_script_is_read_from_the_host(tmp_path, built):
     root = python_root(tmp_path / "root", built)
-    script = write(tmp_path / "project/main.py", "import alpha")
-    report = scan(root, "--source", script)
-    assert report.complete and not report.problems
+    (root / "usr/lib/libleaf.so").unlink()
+    core = elf.extension(tmp_path / "_core.so", needs=[built.library], flags=["-nostdlib"])
+    install(root / "venv/lib/python3.12/site-packages", "gamma", {"_core.so": core})
+    script = write_files(tmp_path / "project", {"main.py": "import helper", "helper.py": "import _core"}) / "main.py"
+    assert "helper.py:1" in linkclash("scan", root, "--source", script).stdout
+
+
+def test_what_pip_or_a_mount_brings_is_not_taken_for_the_images_own(tmp_path, built):
+    root = python_root(tmp_path / "root", built)
+    (root / "usr/lib/libleaf.so").unlink()
+    install(root / "usr/lib/python3.12/site-packages", "gamma", {"../../libfar.so": built.library})
+    checkout = write_files(tmp_path / "mine", {".venv/pyvenv.cfg": "home = /elsewhere"})
+    install(checkout / ".venv/lib/python3.11/site-packages", "delta", {"libx.so": built.library})
+    text = linkclash("scan", root, "--mount", f"{checkout}:/src").stdout
+    assert "(/venv)" in text and "(programs)" not in text and ".venv" not in text
 
 
 def test_platform_chooses_from_an_index(tmp_path, built):
