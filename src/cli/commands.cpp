@@ -21,8 +21,12 @@ namespace {
 void add_general_options(Command& command, GeneralFlags& flags) {
   std::vector<Option> options = {
       {.name = "--verbose", .help = "Show notes, and lists in full", .into = &flags.verbose, .letter = 'v'},
-      {"--color", "WHEN", "Colour the text; auto honours NO_COLOR", &flags.colour, {"auto", "always", "never"}},
-      {.name = "--jobs", .value = "N", .help = "Threads to use, if not one a core", .into = &flags.jobs, .letter = 'j'},
+      {"--color", "WHEN", "When to colour the text", &flags.colour, {"auto", "always", "never"}},
+      {.name = "--jobs",
+       .value = "N",
+       .help = "How many threads to use (default: one for each core)",
+       .into = &flags.jobs,
+       .letter = 'j'},
       {"--timings", "", "Print each stage's time to standard error", &flags.timings},
   };
   for (Option& option : options) {

@@ -65,7 +65,7 @@ void Gate::add_options(Command& command) {
           {"--output", "FORMAT=FILE", "Also write the report in this format to a file", &outputs_, {}, 'o'},
           {"--fail-on",
            "LEVEL",
-           concat("The least severity that gives exit status 1, if not ", usual_fail_on_),
+           concat("The least severity that fails the run (", usual_fail_on_, " unless configured)"),
            &fail_on_,
            {"error", "warning", "note", "never"}},
           {"--allow-incomplete", "", "Pass although some files could not be read", &allow_incomplete_},

@@ -75,7 +75,7 @@ void Session::add_options(Command& command) {
   add_rule_options(command);
   std::vector<Option> reading = {
       {"--reader", "READER", "What parses the binaries", &reader_, {"mapped", "lief"}},
-      {"--temp-dir", "DIR", "Where to unpack archives, if not in TMPDIR", &flags_.temp_dir},
+      {"--temp-dir", "DIR", "Where to unpack archives (default: TMPDIR)", &flags_.temp_dir},
   };
   for (std::size_t at = 0; at < limit_flags.size(); ++at) {
     const LimitFlag& flag = limit_flags.at(at);

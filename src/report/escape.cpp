@@ -54,8 +54,9 @@ std::size_t first_visible(std::string_view line) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  std::string result;
-  result.reserve(text.size());
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~'; };
+  std::string result(text.begin(), std::ranges::find_if_not(text, is_plain));
+  text.remove_prefix(result.size());
   while (!text.empty()) {
     const Character next = decode(text);
     const bool kept = next.size != 0 && is_harmless(next.code);
@@ -70,6 +71,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string without_log_commands(std::string_view output) {
+  if (!contains(output, "::") && !contains(output, "##")) return std::string(output);
   std::string result;
   for (std::string_view line : split(output, '\n')) {
     const std::size_t start = first_visible(line);

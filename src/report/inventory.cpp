@@ -31,9 +31,11 @@ std::string purl(std::string_view type, std::string_view name, std::string_view 
   return concat("pkg:", type, '/', segment(name), version.empty() ? "" : "@", segment(version));
 }
 
-Json library_json(const Component& component, std::string_view reference) {
+Json library_json(const Inventory::Item& item, std::string_view reference) {
+  const Component& component = item.component;
   Json json = bom_component(reference, component.name, component.version);
-  json.set("purl", purl("generic", lower(component.name), component.version));
+  // A scanner would look a guessed name up, and find some other project.
+  if (item.known) json.set("purl", purl("generic", lower(component.name), component.version));
   json.set("evidence", Json::object({{"occurrences", Json::array(Json::object({{"location", component.path}}))}}));
   json.set("properties", Json::array(property("linkage", linkage_of(component))));
   return json;
@@ -47,7 +49,7 @@ std::string inventory_text(const Inventory& inventory, const Style& style) {
   std::vector<Row> rows(1);
   for (const char* title : {"LIBRARY", "VERSION", "LINKAGE", "PACKAGE", "FILE"}) rows[0].push_back({title, Tone::dim});
   std::set<std::string_view> names;
-  for (const auto& [component, label] : inventory.items) {
+  for (const auto& [component, label, known] : inventory.items) {
     names.insert(component.name);
     rows.push_back({
         {component.name, Tone::strong},
@@ -74,7 +76,7 @@ std::string inventory_cyclonedx(const Inventory& inventory) {
   for (std::size_t at = 0; at < inventory.items.size(); ++at) {
     const Component& component = inventory.items[at].component;
     const std::string reference = concat("library-", at);
-    components.append(library_json(component, reference));
+    components.append(library_json(inventory.items[at], reference));
     held[component.package].push_back(reference);
   }
   Json dependencies = Json::array();

@@ -1,4 +1,5 @@
 #include "linkclash/graph/need_tree.hpp"
+#include "linkclash/loader/platform_libraries.hpp"
 #include "linkclash/report/dependencies.hpp"
 
 namespace linkclash::report {
@@ -15,12 +16,37 @@ void add_need(Page& page, const loader::Resolution& need, bool optional = false)
   page.add(concat("  [", loader::how_found(need), ']'), Tone::dim);
 }
 
+/// Nearly every library needs libc and its kin, which would fill most lines. They stay among the file's own needs,
+/// and wherever they lead to something else.
+std::vector<graph::Branch> without_platform_libraries(const Platform& platform, std::vector<graph::Branch> branches) {
+  std::vector<graph::Branch> kept;
+  std::vector<bool> has_sibling;  // By depth: whether a later need of the same parent was kept.
+  for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
+    const loader::File* file = branch->need.file;
+    const bool ordinary = file != nullptr && !file->in_target &&
+                          (file->package == nullptr || file->package->is_system()) &&
+                          loader::is_platform_library(platform, branch->need.request);
+    has_sibling.resize(branch->depth + 2);
+    const bool has_children = has_sibling.back();
+    has_sibling.pop_back();
+    if (ordinary && branch->depth > 1 && !has_children) continue;
+    branch->repeated = branch->repeated && !ordinary;
+    branch->last = !has_sibling[branch->depth];
+    has_sibling[branch->depth] = true;
+    kept.push_back(std::move(*branch));
+  }
+  std::reverse(kept.begin(), kept.end());
+  return kept;
+}
+
 }  // namespace
 
 void add_tree(Page& page, const loader::Catalog& catalog, const loader::File& file) {
   page.gap().line(file.display, Tone::strong);
   std::vector<std::string> margins = {""};  // By depth: what stands before the lines of that depth's needs.
-  for (const graph::Branch& branch : graph::need_tree(catalog, file)) {
+  std::vector<graph::Branch> branches = graph::need_tree(catalog, file);
+  if (!page.style().verbose) branches = without_platform_libraries(catalog.platform(), std::move(branches));
+  for (const graph::Branch& branch : branches) {
     margins.resize(branch.depth);
     page.add(margins.back() + (branch.last ? "└── " : "├── "), Tone::dim);
     margins.push_back(margins.back() + (branch.last ? "    " : "│   "));

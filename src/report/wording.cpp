@@ -35,8 +35,11 @@ void add_list(std::vector<Detail>& lines, std::string_view label, const std::vec
 }
 
 std::string order_advice(const Finding& finding) {
-  const std::string bad = join(finding.bad_order, " before ");
-  const std::string safe = join(finding.safe_order, " before ");
+  const auto spell = [](const std::vector<std::string>& order) {
+    return order.size() > 2 ? concat("the order ", join(order, ", ")) : join(order, " before ");
+  };
+  const std::string bad = spell(finding.bad_order);
+  const std::string safe = spell(finding.safe_order);
   if (!safe.empty()) return bad.empty() ? concat(safe, " is safe") : concat(safe, " is safe; ", bad, " is not");
   if (finding.every_order_fails) return "no order avoids it";
   return finding.bad_order.size() > 1 ? concat("happens with ", bad) : "";

@@ -13,6 +13,7 @@ struct Inventory {
   struct Item {
     Component component;
     std::string label;  ///< The file's short path.
+    bool known = true;  ///< False for a library that is only named after the symbols that files share.
   };
   struct Package {
     std::string name;

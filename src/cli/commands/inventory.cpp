@@ -23,7 +23,8 @@ report::Inventory take_inventory(const std::vector<audit::Subject*>& subjects) {
     for (const loader::File* file : subject->catalog().known()) labels[file->display] = file->label;
     for (const Component& component : components) {
       const std::string& label = labels.try_emplace(component.path, component.path).first->second;
-      items.try_emplace({component.name, component.path}, report::Inventory::Item{component, label});
+      const bool known = subject->context().rules.find_library(component.name) != nullptr;
+      items.try_emplace({component.name, component.path}, report::Inventory::Item{component, label, known});
     }
     for (const environment::Package& package : subject->environment().packages) {
       inventory.packages.push_back({package.name, package.version, package.manager == environment::Manager::pip});

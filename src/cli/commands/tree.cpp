@@ -38,7 +38,8 @@ Command tree_command() {
       .summary = "Show what a binary needs, and how each library is found",
       .description = {"Like ldd, but it runs nothing, and works for other platforms and inside wheels and images. A "
                       "library that is not found lists the places tried, and (*) marks one whose own needs are shown "
-                      "elsewhere in the tree. The exit status is 2 when a file could not be read."},
+                      "elsewhere in the tree. Libraries that every system has, such as libc, are shown only as direct "
+                      "needs, unless --verbose is given. The exit status is 2 when a file could not be read."},
       .options = {flags->session.targets_argument(),
                   {"--file", "TEXT", "Show only the binaries with this in their path", &flags->file},
                   flags->session.environment_option()},

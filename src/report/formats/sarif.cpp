@@ -13,16 +13,9 @@ Json text_of(std::string_view text) { return Json::object({{"text", text}}); }
 
 /// In a message, "[a](b)" is a link and "{0}" a placeholder (SARIF 3.11.5 and 3.11.6).
 Json message_of(const std::vector<std::string>& lines) {
-  std::string text;
-  for (const std::string& line : lines) {
-    if (!text.empty()) text += '\n';
-    for (const char byte : printable(line)) {
-      if (byte == '[' || byte == ']' || byte == '\\') text += '\\';
-      if (byte == '{' || byte == '}') text += byte;
-      text += byte;
-    }
-  }
-  return text_of(text);
+  std::vector<std::string> safe;
+  for (const std::string& line : lines) safe.push_back(printable(line));
+  return text_of(replace_all(replace_all(replace_all(join(safe, "\n"), "](", "] ("), "{", "{{"), "}", "}}"));
 }
 
 Json rule_json(const ruleset::Rule& rule) {

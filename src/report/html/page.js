@@ -9,6 +9,7 @@ const LONGEST_LABEL = 22;
 
 const byId = (id) => document.getElementById(id);
 const unique = (items) => [...new Set(items)];
+const sorted = (names) => [...names].sort((a, b) => a.localeCompare(b, "en"));
 const counted = (count, one, many = one + "s") => `${count} ${count === 1 ? one : many}`;
 const inWords = (items, limit) =>
   items.slice(0, limit).join(", ") + (items.length > limit ? ` and ${items.length - limit} more` : "");
@@ -39,12 +40,13 @@ function matchesSearch(texts) {
 
 function isShown(finding) {
   const passes = (id, values) => !byId(id).value || values.includes(byId(id).value);
+  const lines = [...finding.evidence.map((line) => line.text), ...finding.chains.flatMap((chain) => chain.steps)];
   return (
     byId(finding.severity).checked &&
     passes("rule", [finding.rule]) &&
     passes("package", finding.packages) &&
     passes("environment", [finding.environment]) &&
-    matchesSearch([finding.message, finding.rule, ...finding.files, ...finding.symbols, ...finding.evidence.map((line) => line.text)])
+    matchesSearch([finding.message, finding.rule, ...finding.files, ...finding.symbols, ...lines])
   );
 }
 
@@ -61,9 +63,8 @@ function setUpFilters() {
     environment: data.environments.map((environment) => environment.name),
   };
   for (const [id, values] of Object.entries(choices)) {
-    const sorted = unique(values).sort((a, b) => a.localeCompare(b));
-    fill(byId(id), {}, sorted.map((value) => html("option", { value }, value)));
-    byId(id).hidden = sorted.length < 2;
+    fill(byId(id), {}, sorted(unique(values)).map((value) => html("option", { value }, value)));
+    byId(id).hidden = unique(values).length < 2;
   }
   byId("filters").addEventListener("input", draw);
   byId("filters").addEventListener("submit", (event) => event.preventDefault());
@@ -71,6 +72,9 @@ function setUpFilters() {
 }
 
 // Findings
+
+/** Rules mark code with backticks. */
+const prose = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html("code", {}, part) : part));
 
 function chainView(chain) {
   const steps = chain.steps.map((step, at) => [at > 0 && " → ", html("code", {}, step)]);
@@ -90,7 +94,8 @@ function ordersView(finding) {
   if (finding.safe_order.length) {
     other = orderView("good", "✓ This order is safe", finding.safe_order, "");
   } else if (finding.every_order_fails && finding.bad_order.length > 1) {
-    other = orderView(finding.severity, "✗ So does the other", [...finding.bad_order].reverse(), "No order avoids it.");
+    const reversed = [...finding.bad_order].reverse();
+    other = orderView(finding.severity, "✗ So does the other", reversed, "No order avoids it.");
   }
   return other && html("div", { class: "orders" }, bad, other);
 }
@@ -100,12 +105,15 @@ function findingView(finding, open) {
   const lines = finding.evidence.filter(({ label }) => !orders || (label !== "order" && label !== "effect"));
   if (finding.confidence !== "high") lines.push({ label: "confidence", text: finding.confidence });
   if (data.environments.length > 1) lines.push({ label: "in", text: finding.environment });
-  const rows = lines.map(({ label, text }) => [
-    html("dt", label === "fix" ? { class: "fix" } : {}, label),
-    html("dd", {}, ["", "at", "file", "files", "symbol", "symbols"].includes(label) ? html("code", {}, text) : text),
-  ]);
+  const isName = (label) => ["", "at", "file", "files", "symbol", "symbols"].includes(label);
+  const rows = lines.map(({ label, text }) =>
+    label === "fix"
+      ? [html("dt", { class: "fix" }, label), html("dd", {}, prose(text))]
+      : [html("dt", {}, label), html("dd", {}, isName(label) ? html("code", {}, text) : text)],
+  );
   const rule = data.rules.find(({ id }) => id === finding.rule);
-  const paragraphs = (rule?.explanation ?? "").split("\n\n").map((text) => html("p", {}, text.replaceAll("\n", " ")));
+  const paragraph = (text) => html("p", {}, prose(text.replaceAll("\n", " ")));
+  const paragraphs = rule?.explanation.split(/\n\n|\n(?=- )/).map(paragraph);
   const manual = rule && html("details", { class: "manual" }, html("summary", {}, "About this rule"), paragraphs);
   return html(
     "details",
@@ -124,9 +132,11 @@ function drawFindings(findings) {
 
 // The package graph: a circle, which needs no room for layers and keeps every label apart.
 
+const endsOf = (edge) => [edge.from, edge.to];
+
 /** The edges to draw, clashes last so that they lie on top. A link on the way to a clashing file takes its colour. */
 function edgesOf(findings, edges) {
-  const result = new Map(edges.map((edge) => [JSON.stringify([edge.from, edge.to]), { ...edge, tone: "" }]));
+  const result = new Map(edges.map((edge) => [JSON.stringify(endsOf(edge)), { ...edge, tone: "" }]));
   for (const finding of [...findings].reverse()) {
     const pairs = finding.packages.slice(1).map((other) => [finding.packages[0], other]);
     for (const pair of [...finding.links, ...pairs]) {
@@ -170,7 +180,7 @@ function edgeView(edge, places) {
 function focusOnHover(nodes, edges, paths) {
   const focus = (name) => {
     const touches = (edge) => name === null || edge.from === name || edge.to === name;
-    const near = new Set([name, ...edges.filter(touches).flatMap((edge) => [edge.from, edge.to])]);
+    const near = new Set([name, ...edges.filter(touches).flatMap(endsOf)]);
     edges.forEach((edge, at) => paths[at].classList.toggle("faded", !touches(edge)));
     nodes.forEach((node, other) => node.classList.toggle("faded", name !== null && !near.has(other)));
   };
@@ -182,24 +192,28 @@ function focusOnHover(nodes, edges, paths) {
 
 function drawGraph(findings) {
   const here = ({ environment }) => !byId("environment").value || environment === byId("environment").value;
-  const all = unique([...data.packages.filter(here).map((one) => one.name), ...findings.flatMap((one) => one.packages)]);
-  let edges = edgesOf(findings, data.edges.filter(here));
-  const centre = new Set([byId("package").value, ...findings.flatMap((finding) => finding.packages)].filter(Boolean));
-  const near = new Set([...centre, ...edges.filter((edge) => edge.tone || centre.has(edge.from)).flatMap((edge) => [edge.from, edge.to])]);
+  const blamed = findings.flatMap((finding) => finding.packages);
+  const all = unique([...data.packages.filter(here).map((one) => one.name), ...blamed]);
+  const edges = edgesOf(findings, data.edges.filter(here));
+  const centre = new Set([byId("package").value, ...blamed].filter(Boolean));
+  const near = new Set([...centre, ...edges.filter((edge) => edge.tone || centre.has(edge.from)).flatMap(endsOf)]);
   const crowded = all.length > CROWDED && centre.size > 0;
-  const names = all.filter((name) => !crowded || byId("whole").checked || near.has(name)).sort((a, b) => a.localeCompare(b));
+  const names = sorted(all.filter((name) => !crowded || byId("whole").checked || near.has(name)));
   byId("whole-label").hidden = !crowded;
   byId("graph-section").hidden = !names.length;
   document.querySelector("main").classList.toggle("stacked", !names.length || names.length > CROWDED);
-  show("package-count", names.length < all.length ? `${names.length} of ${all.length}` : `${all.length} with native code`);
+  show("package-count", names.length < all.length && `${names.length} of `, `${all.length} with native code`);
+  show("graph", circleView(names, edges, findings));
+}
 
+function circleView(names, allEdges, findings) {
   const radial = names.length > 18;
   const radius = Math.max(Math.min(60 + names.length * 8, 150), names.length * 2.6);
   const places = new Map(names.map((name, at) => {
     const angle = ((at + 0.5) / names.length) * 2 * Math.PI - Math.PI / 2;
     return [name, { x: radius * Math.cos(angle), y: radius * Math.sin(angle), angle, radial }];
   }));
-  edges = edges.filter((edge) => edge.from !== edge.to && places.has(edge.from) && places.has(edge.to));
+  const edges = allEdges.filter((edge) => edge.from !== edge.to && places.has(edge.from) && places.has(edge.to));
   const paths = edges.map((edge) => edgeView(edge, places));
   const toneOf = (name) =>
     SEVERITIES.find((tone) => findings.some((one) => one.severity === tone && one.packages.includes(name))) ?? "";
@@ -208,17 +222,17 @@ function drawGraph(findings) {
 
   const x = radius + 24 + 7.5 * Math.min(LONGEST_LABEL, Math.max(0, ...names.map((name) => name.length)));
   const y = radial ? x : radius + 24;
-  const marker = { id: "arrow", viewBox: "0 0 8 8", refX: 13, refY: 4, markerWidth: 6, markerHeight: 6, orient: "auto" };
+  const marker = { id: "arrow", viewBox: "0 0 8 8", refX: 13, refY: 4, markerWidth: 6, markerHeight: 6 };
   // It may shrink a little to fit; past that it scrolls, so that the labels stay legible.
   const size = { viewBox: `${-x} ${-y} ${2 * x} ${2 * y}`, style: `min-width: ${1.4 * x}px; max-width: ${2 * x}px` };
-  const arrow = svg("marker", marker, svg("path", { d: "M0 0 8 4 0 8z" }));
-  show("graph", svg("svg", { ...size, role: "img", "aria-label": "The package graph" }, arrow, paths, [...nodes.values()]));
+  const arrow = svg("marker", { ...marker, orient: "auto" }, svg("path", { d: "M0 0 8 4 0 8z" }));
+  return svg("svg", { ...size, role: "img", "aria-label": "The package graph" }, arrow, paths, [...nodes.values()]);
 }
 
 // The inventory: one line for each library, which unfolds to its copies.
 
 function libraryView(name, copies) {
-  const linkage = (copy) => (copy.linkage === "shared" ? "shared" : copy.exported ? "static, exported" : "static, hidden");
+  const linkage = (copy) => (copy.linkage === "shared" ? "shared" : `static, ${copy.exported ? "exported" : "hidden"}`);
   const row = (copy) => [copy.version ?? "?", linkage(copy), copy.package ?? "", html("code", {}, copy.path)];
   const summary = html(
     "summary",
@@ -241,7 +255,7 @@ function drawInventory() {
     if (!libraries.has(copy.name)) libraries.set(copy.name, []);
     libraries.get(copy.name).push(copy);
   }
-  const views = [...libraries.keys()].sort().map((name) => libraryView(name, libraries.get(name)));
+  const views = sorted(libraries.keys()).map((name) => libraryView(name, libraries.get(name)));
   show("inventory", views.length ? views : html("p", { class: "empty" }, "No known library."));
   show("library-count", `${libraries.size}, in ${counted([...libraries.values()].flat().length, "copy", "copies")}`);
 }
@@ -259,9 +273,12 @@ function start() {
   byId("theme").addEventListener("click", () => root.toggle("dark"));
   const worst = ["error", "warning"].find((tone) => data.findings.some((finding) => finding.severity === tone));
   fill(byId("verdict"), { class: worst ?? (data.unread.length ? "warning" : "good") }, [data.verdict]);
-  show("audited", data.environments.map(({ summary }) => html("li", {}, summary)));
+  const audited = data.environments.map(({ summary }) => html("div", {}, summary));
+  const folded = () => html("details", {}, html("summary", {}, `Audited ${audited.length} environments`), audited);
+  show("audited", audited.length > 2 ? folded() : audited);
   byId("unread").hidden = !data.unread.length;
-  show("unread", html("b", {}, data.incompleteness), data.unread.map((path) => html("div", {}, html("code", {}, path))));
+  const unread = data.unread.map((path) => html("div", {}, html("code", {}, path)));
+  show("unread", html("b", {}, data.incompleteness), unread);
   show("footer", `linkclash ${data.version}. Nothing from the target was run.`);
   setUpFilters();
   draw();
