@@ -53,7 +53,7 @@ Page& Page::line(std::string_view text, Tone tone) {
 }
 
 Page& Page::wrapped(std::string_view text, std::size_t indent, Tone tone) {
-  pad_to(indent);
+  if (column_ == 0) pad_to(indent);
   if (style_.width < indent + least_room) return line(text, tone);
   const std::string safe = printable(text);
   std::string pending;
@@ -83,6 +83,7 @@ Page& Page::table(const std::vector<Row>& rows, std::size_t indent) {
       add(row[at].text, row[at].tone);
       start = std::max(start + widths[at], column_) + column_gap;
     }
+    pad_to(start);
     if (!row.empty()) wrapped(row.back().text, start, row.back().tone);
   }
   return *this;

@@ -3,7 +3,6 @@
 #include <array>
 #include <map>
 
-#include "linkclash/check/draft.hpp"
 #include "linkclash/report/json.hpp"
 #include "linkclash/report/wording.hpp"
 
@@ -25,7 +24,8 @@ struct Absent {
 };
 
 std::string line_of(const check::Context& context, const python::SourceLine& line) {
-  return line.file.empty() ? "" : check::describe(context.environment, line);
+  // An extension module imports from no line.
+  return line.file.empty() ? "" : describe(Location{context.environment.short_path(line.file), line.line});
 }
 
 std::string origin_of(const check::Context& context, const Opening& opening) {

@@ -25,7 +25,7 @@ void add_chains(Page& page, const std::vector<Chain>& chains) {
     page.table(rows, indent);
     return;
   }
-  for (const Chain& chain : chains) page.wrapped(describe(chain), indent);
+  for (const Chain& chain : chains) page.add("  ").wrapped(describe(chain), 2 * indent);
 }
 
 void add_verdict(Page& page, const Scan& scan) {

@@ -240,7 +240,7 @@ function libraryView(name, copies) {
     html("b", {}, name),
     html("span", {}, counted(copies.length, "copy", "copies")),
     html("span", {}, inWords(unique(copies.map((copy) => copy.version).filter(Boolean)), 3)),
-    html("span", { class: "dim" }, inWords(unique(copies.map((copy) => copy.package).filter(Boolean)), 5)),
+    html("span", { class: "dim" }, inWords(unique(copies.map((copy) => copy.package).filter(Boolean)), 3)),
   );
   const heading = html("tr", {}, ["Version", "Linkage", "Package", "File"].map((title) => html("th", {}, title)));
   const rows = copies.map((copy) => html("tr", {}, row(copy).map((cell) => html("td", {}, cell))));
