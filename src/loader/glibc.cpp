@@ -131,12 +131,18 @@ class Glibc final : public ElfModel {
     return search.try_folders(path, FoundBy::library_path);
   }
 
+  const std::vector<std::string>& cached(std::string_view name) {
+    const auto [place, is_new] = cached_.try_emplace(Name(name));
+    if (is_new) place->second = layout_.cached(name);
+    return place->second;
+  }
+
   bool try_system(Search& search, const Site& requester) {
     if (!sees_system()) return false;
     const bool no_defaults = requester.file->object != nullptr && requester.file->object->header().no_default_libraries;
     const std::vector<std::string>& defaults = layout_.default_folders();
     search.note_place("/etc/ld.so.cache");
-    for (const std::string& path : layout_.cached(search.name())) {
+    for (const std::string& path : cached(search.name())) {
       const auto holds_path = [&](const std::string& default_folder) { return is_within(path, default_folder); };
       if (no_defaults && std::any_of(defaults.begin(), defaults.end(), holds_path)) continue;
       if (search.try_file(path, FoundBy::cache)) return true;
@@ -325,6 +331,7 @@ class Glibc final : public ElfModel {
 
   GlibcLayout layout_;
   Folders default_folders_;
+  std::unordered_map<Name, std::vector<std::string>> cached_;
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ class Simulation:
     def __init__(self, target, imports, *arguments):
         document = linkclash("simulate", "--format", "json", target, "--import", imports, *arguments).json
         self.objects = {item["path"]: item["global"] for item in document["objects"]}
+        self.assumed = document["assumed"]
         self.bindings = {(item["from"], item["symbol"], item["to"]) for item in document["bindings"]}
 
     @property

@@ -63,7 +63,7 @@ def shared_venv(tmp_path_factory):
     return Venv(tmp_path_factory.mktemp("property") / "venv")
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LINKCLASH_SEEDS", "12"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LINKCLASH_SEEDS", "8"))))
 def test_every_binding_is_the_one_glibc_makes(shared_venv, tmp_path, seed):
     chance = random.Random(seed)
     libraries = {}

@@ -63,13 +63,15 @@ def test_only_an_equal_rpath_or_absolute_install_name_is_reused(site, install_na
 
 def test_homebrew_is_assumed_only_when_nothing_real_is_found(site):
     library = macho.dylib(site / "a/libomp.dylib")
-    package(site, "a", needs=[library], rpaths=["/opt/homebrew/opt/libomp/lib", "@loader_path"])
+    package(site, "a", needs=[library], rpaths=["@loader_path"])
     package(site, "b", needs=[library], rpaths=["/opt/homebrew/opt/libomp/lib", "/opt/local/lib/libomp"])
+    package(site, "c", needs=[library], rpaths=["/opt/homebrew/opt/libomp/lib", "@loader_path/../a"])
 
     def runtimes(order):
-        return [path for path in Simulation(site, order).objects if path.endswith("libomp.dylib")]
+        simulated = Simulation(site, order)
+        return [path for path in [*simulated.assumed, *simulated.objects] if path.endswith("libomp.dylib")]
 
-    assert runtimes("a,b") == [str(library)]
+    assert runtimes("a,b") == runtimes("c") == [str(library)]
     assert runtimes("b,a") == ["/opt/homebrew/opt/libomp/lib/libomp.dylib", str(library)]
 
 

@@ -28,13 +28,16 @@ class MissingLibrary : public Check {
   }
 
  private:
-  [[nodiscard]] bool is_worth_reporting(const Opening& opening, const Failure& failure) const {
+  [[nodiscard]] bool is_worth_reporting(const Opening& opening, const Failure& failure) {
     // What a wheel lacks is for external-dependency to judge, against the wheel's tags and requirements.
     const environment::Package* package = answerable_package(context(), opening, failure);
     if (package != nullptr && !package->archive.empty()) return false;
     const Demand demand = demand_of(context(), opening);
     // Trying names until one opens is how Python code looks for a library.
     if (failure.at == loader::none) return demand != Demand::optional;
+    // Whatever opens a plug-in has usually loaded the library that the plug-in belongs to.
+    const bool is_loose = opening.entry != nullptr && opening.entry->kind == Entry::Kind::library;
+    if (is_loose && demand == Demand::optional && namesake(failure.need.request) != nullptr) return false;
     // A file that its package loads well is not meant to be opened on its own.
     const Entry* entry = opening.entry;
     const bool is_opened_directly =

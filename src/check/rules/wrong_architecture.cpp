@@ -42,7 +42,6 @@ class WrongArchitecture : public Check {
 
   /// Finds the foreign files that no simulated load meets.
   void audit(Drafts& drafts) override {
-    if (context().environment.kind == environment::Kind::files) return;
     std::map<const environment::Package*, bool> has_native_file;
     for (const File* file : context().catalog.files()) has_native_file[file->package] |= !is_foreign(*file);
     for (const File* file : context().catalog.files()) {
