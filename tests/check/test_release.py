@@ -120,6 +120,15 @@ def test_an_optional_back_end_is_no_error(release, library, tmp_path):
     assert grades(scan(path), "external-dependency") == ["warning"]
 
 
+@pytest.mark.parametrize(("variants", "grade"), [(["fast"], "error"), (["fast", "plain"], "warning")])
+def test_libraries_that_may_be_alternatives(library, tmp_path, variants, grade):
+    files = {
+        f"alpha/{name}/libalpha.so": elf.shared(tmp_path / name / "libalpha.so", needs=[library] * (name == "fast"))
+        for name in variants
+    }
+    assert grades(scan(wheel(tmp_path / "dist", "alpha", files, tag=MANYLINUX)), "external-dependency") == [grade]
+
+
 @pytest.mark.parametrize(("requires", "expected"), [(["beta"], []), ([], ["error"])])
 def test_a_library_of_another_wheel(release, library, tmp_path, requires, expected):
     release(user_of(library, rpath="$ORIGIN/../beta"), requires=requires)
@@ -137,6 +146,12 @@ def test_a_bundled_library_that_is_not_found(release, library):
     finding = scan(path).one("external-dependency")
     assert finding["severity"] == "error"
     assert f"alpha/libs/{library.name}" in finding["fix"]
+
+
+def test_a_file_that_uses_one_library_of_a_dependency_may_take_others_from_it(release, library, tmp_path):
+    core = elf.extension(tmp_path / "_core.so", needs=[library, elf.shared(tmp_path / "libbeta_cpu.so")])
+    path = release(core, files={f"alpha/libs/{library.name}": library}, requires=["beta"])
+    assert grades(scan(path), "external-dependency") == ["note", "note"]
 
 
 def test_a_bundled_library_that_is_opened_first(release, library, venv):
@@ -239,16 +254,16 @@ def test_a_foreign_library_that_is_only_data(release, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("slices", "tag", "fits"),
+    ("slices", "tag", "expected"),
     [
-        ({"arm64": "11.0", "x86_64": "10.13"}, "10_13_universal2", True),
-        ({"arm64": "11.0", "x86_64": "10.15"}, "10_13_universal2", False),
-        ({"arm64": "11.0"}, "11_0_universal2", False),
-        ({"arm64": "14.0"}, "11_0_arm64", False),
-        ({"arm64": "11.3"}, "11_0_arm64", True),
+        ({"arm64": "11.0", "x86_64": "10.13"}, "10_13_universal2", []),
+        ({"arm64": "11.0", "x86_64": "10.15"}, "10_13_universal2", ["warning"]),
+        ({"arm64": "11.0"}, "11_0_universal2", ["error"]),
+        ({"arm64": "14.0"}, "11_0_arm64", ["error"]),
+        ({"arm64": "11.3"}, "11_0_arm64", []),
     ],
 )
-def test_macos_versions_and_slices(release, tmp_path, slices, tag, fits):
+def test_macos_versions_and_slices(release, tmp_path, slices, tag, expected):
     thin = [macho.extension(tmp_path / arch / "_core.so", arch=arch, minimum=oldest) for arch, oldest in slices.items()]
     report = scan(release(macho.fat(tmp_path / "_core.so", *thin), tag=f"cp38-abi3-macosx_{tag}"))
-    assert grades(report, "wheel-tag-mismatch") == ([] if fits else ["error"])
+    assert grades(report, "wheel-tag-mismatch") == expected

@@ -100,49 +100,62 @@ std::vector<WheelNeed> Wheel::needs() const {
   return result;
 }
 
-bool Wheel::is_essential(const File& file) const {
-  if (!essential_) essential_ = find_essential();
-  return essential_->contains(&file);
+bool Wheel::is_broken_without(const std::vector<const File*>& files) const {
+  if (!uses_) uses_ = find_uses();
+  const auto is_hit = [&](const Files& use) {
+    return std::ranges::any_of(files, [&](const File* file) { return use.contains(file); });
+  };
+  return std::ranges::any_of(uses_->required, is_hit) ||
+         (!uses_->alternatives.empty() && std::ranges::all_of(uses_->alternatives, is_hit));
 }
 
-std::set<const File*> Wheel::find_essential() const {
-  std::set<const File*> roots;
-  std::set<const File*> guarded;
+/// Only a line of Python shows that the package needs a file: an entry may be a back end that nothing imports.
+void Wheel::find_opened(Files& unguarded, Files& guarded) const {
   for (const process::Entry* entry : context_->simulator.entries()) {
     if (entry->package != package_ || entry->kind != process::Entry::Kind::module) continue;
     const process::Process& process = context_->simulator.alone(*entry);
     for (const auto& opening : process.openings()) {
       const File* opened = opened_by(*opening, process, *context_);
-      // Only a line of the package's own shows that it needs a file: an entry may be a back end that nothing imports.
       if (opened == nullptr || opened->package != package_ || opening->where.file.empty() || opening->on_use) continue;
-      (opening->guarded ? guarded : roots).insert(opened);
+      (opening->guarded ? guarded : unguarded).insert(opened);
     }
   }
-  // With no such line, the wheel is there for its extension modules, or else for its programs or its libraries.
-  const auto fall_back_on = [&](const auto& is_wanted) {
-    if (!roots.empty()) return;
-    for (const File* file : files_) {
-      if (is_wanted(*file) && !guarded.contains(file)) roots.insert(file);
-    }
-  };
-  const bool has_one_platform = std::ranges::all_of(files_, [&](const File* file) {
-    const binary::Header& first = files_.front()->object->header();
-    return file->object->header().arch == first.arch && file->object->header().format == first.format;
-  });
-  fall_back_on([&](const File& file) {
-    return is_extension_module(file) && (has_one_platform || promise_for(file) != nullptr);
-  });
-  fall_back_on([&](const File&) { return has_one_platform && guarded.empty(); });
-  for (const File* file : files_) {
-    if (is_script(*file) && has_one_platform) roots.insert(file);
-  }
+}
 
-  std::set<const File*> essential = roots;
-  for (const File* root : roots) {
-    const loader::LinkMap map = loader::load_alone(context_->catalog, *root);
-    for (loader::Index at = 0; at < map.size(); ++at) essential.insert(map[at].file);
+Wheel::Uses Wheel::find_uses() const {
+  Files required;
+  Files guarded;
+  find_opened(required, guarded);
+  // With no such line, the wheel is there for its extension modules, or else for some of its other files.
+  if (required.empty()) {
+    std::map<std::string, std::vector<const File*>> builds;
+    for (const File* file : files_) {
+      if (!is_extension_module(*file) || guarded.contains(file)) continue;
+      builds[join_path(dir_name(file->path), stable_file_name(file->path))].push_back(file);
+    }
+    for (const auto& [module, files] : builds) {
+      if (files.size() == 1) required.insert(files.front());
+    }
   }
-  return essential;
+  const auto with_needs = [&](const File* root) {
+    Files files = {root};
+    const loader::LinkMap map = loader::load_alone(context_->catalog, *root);
+    for (loader::Index at = 0; at < map.size(); ++at) files.insert(map[at].file);
+    return files;
+  };
+  Uses uses;
+  Files needed;
+  for (const File* file : files_) {
+    if (required.contains(file) || is_script(*file)) uses.required.push_back(with_needs(file));
+    if (!required.empty() || !guarded.empty()) continue;
+    uses.alternatives.push_back(with_needs(file));
+    for (const File* other : uses.alternatives.back()) {
+      if (other != file) needed.insert(other);
+    }
+  }
+  // A library that the wheel's other files need is no way in of its own.
+  std::erase_if(uses.alternatives, [&](const Files& use) { return std::ranges::includes(needed, use); });
+  return uses;
 }
 
 Draft Wheel::draft(std::string rule, Severity severity, std::string_view cause) const {

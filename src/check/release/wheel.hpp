@@ -32,20 +32,30 @@ class Wheel {
   [[nodiscard]] bool is_portable() const;
   /// The needs of its files for a promised platform. A library's are resolved as they are when its users load it.
   [[nodiscard]] std::vector<WheelNeed> needs() const;
-  /// Whether the wheel is broken without this file. An optional back end, or a module with a fallback, is not.
-  [[nodiscard]] bool is_essential(const loader::File& file) const;
+  /// Whether the wheel is of no use when these files cannot load. It can do without an optional back end, a module
+  /// that has a fallback, or one of several alternatives.
+  [[nodiscard]] bool is_broken_without(const std::vector<const loader::File*>& files) const;
 
   /// Its cause names the distribution and no file, so that the wheels for other Pythons and platforms share it.
   [[nodiscard]] Draft draft(std::string rule, Severity severity, std::string_view cause) const;
 
  private:
-  [[nodiscard]] std::set<const loader::File*> find_essential() const;
+  using Files = std::set<const loader::File*>;
+
+  /// Each is a file with all that it needs.
+  struct Uses {
+    std::vector<Files> required;
+    std::vector<Files> alternatives;  ///< The wheel needs some of these, and nothing shows which.
+  };
+
+  [[nodiscard]] Uses find_uses() const;
+  void find_opened(Files& unguarded, Files& guarded) const;
 
   const Context* context_;
   const environment::Package* package_;
   std::vector<const loader::File*> files_;
   std::vector<environment::Tag> promises_;
-  mutable std::optional<std::set<const loader::File*>> essential_;
+  mutable std::optional<Uses> uses_;
 };
 
 /// Those that hold native code. Installed packages are no wheels.

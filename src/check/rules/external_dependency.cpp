@@ -114,9 +114,9 @@ class ExternalDependency final : public WheelCheck {
                              bool is_named) const {
     const std::string_view name = library.first.need->name;
     const File* found = library.first.found;
-    const File* bundled = bundled_copy(wheel, name);
-    const bool is_fatal =
-        std::ranges::any_of(library.users, [&](const File* user) { return wheel.is_essential(*user); });
+    // A dependency that has loaded the library already makes the wheel's own copy needless.
+    const File* bundled = is_named ? nullptr : bundled_copy(wheel, name);
+    const bool is_fatal = wheel.is_broken_without(library.users);
     // No other wheel can put a file at an absolute path.
     const bool may_be_provided = !providers.empty() && !name.starts_with('/') && bundled == nullptr;
 
@@ -132,10 +132,12 @@ class ExternalDependency final : public WheelCheck {
           concat(wheel.package().name, " bundles ", name, ", but ", library.first.from->label, " does not find it");
       draft.fix = concat("give ", library.first.from->label, " a search path that leads to ", bundled->label,
                          ", or run auditwheel repair or delocate-wheel");
-      // Python code may open it first, in a way that analysis cannot follow.
-      if (opens_unknown_files(wheel)) draft.severity = Severity::note;
+      // A plug-in's host has it loaded already, and Python code may open it in a way that analysis cannot follow.
+      if (!is_fatal || opens_unknown_files(wheel)) draft.severity = Severity::note;
     } else if (may_be_provided) {
-      const bool is_doubtful = !is_named && is_fatal && looks_like_system_library(library.first);
+      const bool is_sought_outside = found != nullptr && found->presence == loader::Presence::outside;
+      const bool is_doubtful =
+          !is_named && (is_sought_outside || (is_fatal && looks_like_system_library(library.first)));
       draft.severity = is_doubtful ? Severity::warning : Severity::note;
       draft.confidence = Confidence::medium;
       draft.detail("unless", concat("it comes with a dependency that was not audited: ", in_words(providers)));

@@ -13,21 +13,21 @@ class LinksLibpython final : public WheelCheck {
  private:
   void audit_wheel(const Wheel& wheel, Drafts& drafts) override {
     std::vector<const loader::File*> users;
-    WheelNeed worst;
+    WheelNeed example;
     for (const WheelNeed& need : wheel.needs()) {
       if (!is_python_library(need.need->name) || is_python_library(need.from->path)) continue;
       // A program may bring an interpreter of its own.
       const bool is_bundled = need.found != nullptr && need.found->package == &wheel.package();
       if (is_bundled && !is_extension_module(*need.from)) continue;
       add_once(users, need.from);
-      if (worst.from == nullptr || (wheel.is_essential(*need.from) && !wheel.is_essential(*worst.from))) worst = need;
+      if (example.from == nullptr || example.need->weak) example = need;
     }
     if (users.empty()) return;
 
-    const bool is_fatal = wheel.is_portable() && wheel.is_essential(*worst.from) && !worst.need->weak;
+    const bool is_fatal = wheel.is_portable() && wheel.is_broken_without(users) && !example.need->weak;
     Draft draft = wheel.draft("links-libpython", is_fatal ? Severity::error : Severity::warning, "");
-    draft.message = concat(wheel.package().name, " links ", worst.need->name, " in ", name_files(users));
-    draft.effect = worst.found != nullptr && worst.found->package == &wheel.package()
+    draft.message = concat(wheel.package().name, " links ", example.need->name, " in ", name_files(users));
+    draft.effect = example.found != nullptr && example.found->package == &wheel.package()
                        ? "the bundled library is a second, uninitialised interpreter, and calls that reach it crash"
                        : "the import fails under a Python that lacks this library, as Debian's and conda's do unless "
                          "it is installed apart";

@@ -85,12 +85,11 @@ class WheelTagMismatch final : public WheelCheck {
     }
     if (foreign.worst != nullptr) drafts.push_back(report_platform(wheel, tag, foreign));
     if (macos.worst != nullptr) drafts.push_back(report_macos(wheel, tag, macos));
-    for (const auto& [family, breach] : families) drafts.push_back(report_version(wheel, tag, family, breach));
+    if (!families.empty()) drafts.push_back(report_versions(wheel, tag, families));
   }
 
   static Draft start(const Wheel& wheel, const Breach& breach, std::string_view cause) {
-    const bool is_fatal =
-        std::ranges::any_of(breach.files, [&](const File* file) { return wheel.is_essential(*file); });
+    const bool is_fatal = wheel.is_broken_without(breach.files);
     Draft draft = wheel.draft("wheel-tag-mismatch", is_fatal ? Severity::error : Severity::warning, cause);
     draft.blame(*breach.worst);
     for (const File* file : breach.files) draft.blame(*file);
@@ -117,6 +116,8 @@ class WheelTagMismatch final : public WheelCheck {
   static Draft report_macos(const Wheel& wheel, const Tag& tag, const Breach& breach) {
     Draft draft = start(wheel, breach, "macOS");
     draft.confidence = Confidence::medium;  // dyld gives up only on a symbol or a load command that it lacks.
+    // Compilers raise a file to their own oldest 10.x release unasked, whatever it uses.
+    if (breach.needed.starts_with("10.")) draft.severity = Severity::warning;
     draft.message = concat(wheel.package().name, " is tagged ", tag.platform_name, ", but ", breach.worst->label,
                            " is built for macOS ", breach.needed, " and later");
     draft.effect = concat("pip installs the wheel on macOS ", tag.platform.version,
@@ -126,16 +127,25 @@ class WheelTagMismatch final : public WheelCheck {
     return draft;
   }
 
-  static Draft report_version(const Wheel& wheel, const Tag& tag, const std::string& family, const Breach& breach) {
-    Draft draft = start(wheel, breach, family);
-    draft.message =
-        concat(wheel.package().name, " is tagged ", tag.platform_name, ", which allows up to ", family, '_',
-               version_ceiling(tag.platform, family), ", but ", breach.worst->label, " needs ", breach.version);
+  /// One finding, since every family that is too new has one cause: the system that the wheel was built on.
+  static Draft report_versions(const Wheel& wheel, const Tag& tag, const std::map<std::string, Breach>& families) {
+    Breach all = (families.contains("GLIBC") ? families.find("GLIBC") : families.begin())->second;
+    std::vector<std::string> needed;
+    for (const auto& [family, breach] : families) {
+      for (const File* file : breach.files) add_once(all.files, file);
+      needed.push_back(breach.version.str());
+    }
+    Draft draft = start(wheel, all, "symbol versions");
+    draft.message = concat(wheel.package().name, " is tagged ", tag.platform_name, ", but needs ", in_words(needed));
     draft.effect =
-        concat("on the older systems where pip installs it: ImportError: version `", breach.version, "' not found");
+        concat("on the older systems where pip installs it: ImportError: version `", all.version, "' not found");
     draft.fix = concat("build in the ", tag.platform_name, " image, or let auditwheel repair choose a newer tag");
-    for (const binary::Symbol& symbol : breach.worst->object->symbols()) {
-      if (!symbol.defined && symbol.version == breach.version) draft.symbol(*breach.worst, symbol.name);
+    for (const auto& [family, breach] : families) {
+      draft.detail(family, concat(breach.worst->label, " needs ", breach.needed, "; the tag allows ",
+                                  version_ceiling(tag.platform, family)));
+      for (const binary::Symbol& symbol : breach.worst->object->symbols()) {
+        if (!symbol.defined && symbol.version == breach.version) draft.symbol(*breach.worst, symbol.name);
+      }
     }
     return draft;
   }
