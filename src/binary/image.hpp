@@ -72,7 +72,9 @@ class Image {
   [[nodiscard]] virtual std::vector<std::uint64_t> initialisers() const = 0;
   /// The address that the word at `address` holds after relocation, or 0 if it does not point into this file.
   [[nodiscard]] virtual std::uint64_t pointer_at(std::uint64_t address) const = 0;
-  [[nodiscard]] virtual const Slot* slot_at(std::uint64_t address) const = 0;
+  /// Sorted by address.
+  [[nodiscard]] virtual const std::vector<Slot>& slots() const = 0;
+  [[nodiscard]] const Slot* slot_at(std::uint64_t address) const { return find_slot(slots(), address); }
   /// Where a call through the slot at `address` leads within this file, if that is quick to find. Otherwise 0.
   [[nodiscard]] virtual std::uint64_t own_callee(std::uint64_t /*address*/) const { return 0; }
   /// The starts of functions on either side of `address`, when the file lists them.

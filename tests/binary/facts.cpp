@@ -120,6 +120,11 @@ void add_code_facts(const Object& object, const Request& request, Json& facts) {
     facts["flush_to_zero"] = flush_to_zero_source(object).value_or("");
     const Initialisation found = initialisation(object);
     facts["destroyed_at_exit"] = texts(found.destroyed_at_exit);
+    facts["destroyed_when_asked"] = Json::array();
+    for (const Name name : found.destroyed_at_exit) {
+      if (has(initialisation(object, {&name, 1}).destroyed_at_exit, name))
+        facts["destroyed_when_asked"].push_back(name.view());
+    }
     facts["addressed"] = texts(found.addressed);
     facts["called"] = texts(found.called);
   }

@@ -128,7 +128,7 @@ def test_initialisers_and_functions(tmp_path, how):
 
     # A two-level Mach-O file reaches its own strong symbols with no help from the loader.
     if facts["format"] == "elf":
-        assert facts["destroyed_at_exit"] == ["first", "second", "several"]
+        assert facts["destroyed_at_exit"] == facts["destroyed_when_asked"] == ["first", "second", "several"]
         assert "undestroyed" in facts["addressed"]
     else:
         assert facts["destroyed_at_exit"] == ["first", "second"]

@@ -18,7 +18,8 @@ struct Initialisation {
   std::vector<Name> addressed;          ///< Objects whose address is taken.
   std::vector<Name> called;
 };
-Initialisation initialisation(const Object& object);
+/// With `concerning`, decodes only the code that leads to those symbols' slots, which in a large file is far quicker.
+Initialisation initialisation(const Object& object, std::span<const Name> concerning = {});
 
 /// The dynamic symbols that a function calls or addresses through the PLT or GOT, itself or by way of the functions
 /// that it calls directly, down to `depth` calls.

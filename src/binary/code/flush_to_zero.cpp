@@ -1,14 +1,14 @@
 // Finds code that turns on flush-to-zero while a file is loaded, and does not turn it off again.
 #include "../symbol_table.hpp"
-#include "float_mode_sieve.hpp"
 #include "linkclash/binary/code.hpp"
+#include "sieve.hpp"
 #include "walker.hpp"
 
 namespace linkclash::binary {
 namespace {
 
-using code::FloatModeSieve;
 using code::Machine;
+using code::Sieve;
 using code::Value;
 using code::Walker;
 
@@ -16,10 +16,14 @@ constexpr int call_depth = 2;
 /// A module's init function holds all its top-level statements, so it can be long.
 constexpr std::uint64_t module_function_size = 256U << 10;
 
+constexpr Sieve::Limits sieve_limits = {.function_size = 2048, .callees = 512, .bytes = 512U << 10};
+
+Sieve make_sieve(const Object& object) { return {object, code::writes_float_mode(object.header().arch), sieve_limits}; }
+
 /// Any write that may clear the bits counts as restoring them, on whichever path: better silent than wrong.
 class ModeWatcher final : public code::Observer {
  public:
-  ModeWatcher(FloatModeSieve& sieve, std::uint64_t bits) : sieve_(sieve), bits_(bits) {}
+  ModeWatcher(Sieve& sieve, std::uint64_t bits) : sieve_(sieve), bits_(bits) {}
 
   [[nodiscard]] bool leaves_flushing_on() const { return sets_ && !restores_; }
 
@@ -37,12 +41,10 @@ class ModeWatcher final : public code::Observer {
     if (name == "fesetenv" || name == "feupdateenv" || name == "fesetmode") restores_ = true;
   }
 
-  bool wants_to_enter(std::uint64_t function, int depth_left) override {
-    return sieve_.may_write(function, depth_left);
-  }
+  bool wants_to_enter(std::uint64_t function, int depth_left) override { return sieve_.passes(function, depth_left); }
 
  private:
-  FloatModeSieve& sieve_;
+  Sieve& sieve_;
   std::uint64_t bits_;
   bool sets_ = false;
   bool restores_ = false;
@@ -79,11 +81,11 @@ std::vector<std::uint64_t> exec_functions(const Object& object, std::uint64_t in
 
 class Search {
  public:
-  explicit Search(const Object& object) : object_(object), sieve_(object.image(), object.header().arch) {}
+  explicit Search(const Object& object) : object_(object), sieve_(make_sieve(object)) {}
 
   std::optional<std::string> in_initialisers() {
     for (const std::uint64_t function : object_.image().initialisers()) {
-      if (leaves_flushing_on(function, FloatModeSieve::usual_size)) return "an initialiser";
+      if (leaves_flushing_on(function, sieve_limits.function_size)) return "an initialiser";
     }
     return std::nullopt;
   }
@@ -109,16 +111,16 @@ class Search {
 
  private:
   bool leaves_flushing_on(std::uint64_t function, std::uint64_t size) {
-    if (!sieve_.may_write(function, call_depth, size)) return false;
+    if (!sieve_.passes(function, call_depth, size)) return false;
     if (!walker_) walker_.emplace(object_, Walker::Limits{call_depth, 100'000, true});
-    FloatModeSieve fresh(object_.image(), object_.header().arch);
+    Sieve fresh = make_sieve(object_);
     ModeWatcher watcher(fresh, walker_->convention().flush_to_zero);
     // A walk that was cut short may have missed the code that restores the mode.
     return walker_->walk({function}, watcher) && watcher.leaves_flushing_on();
   }
 
   const Object& object_;
-  FloatModeSieve sieve_;
+  Sieve sieve_;
   std::optional<Walker> walker_;
 };
 

@@ -1,6 +1,7 @@
 // Which symbols a function, or a file's initialisers, make use of.
 #include "../symbol_table.hpp"
 #include "linkclash/binary/code.hpp"
+#include "sieve.hpp"
 #include "walker.hpp"
 
 namespace linkclash::binary {
@@ -15,6 +16,10 @@ using Names = std::set<std::string_view>;
 std::vector<Name> interned(const Names& names) { return {names.begin(), names.end()}; }
 
 struct Uses final : code::Observer {
+  bool wants_to_enter(std::uint64_t function, int depth_left) override {
+    return !sieve || sieve->passes(function, depth_left);
+  }
+
   void on_address_taken(const Slot& slot) override { addressed.insert(slot.symbol); }
 
   void on_call(const Value& callee, const Machine& machine) override {
@@ -31,6 +36,7 @@ struct Uses final : code::Observer {
     }
   }
 
+  std::optional<code::Sieve> sieve;
   Names addressed;
   Names called;
   Names destroyed;
@@ -64,18 +70,33 @@ struct Results final : code::Observer {
   std::set<std::optional<std::uint64_t>> values;
 };
 
+code::Sieve sieve_for(const Object& object, std::span<const Name> symbols) {
+  const Names wanted(symbols.begin(), symbols.end());
+  std::vector<std::uint64_t> slots;
+  for (const Slot& slot : object.image().slots()) {
+    if (wanted.contains(slot.symbol)) slots.push_back(slot.address);
+  }
+  // A file that does not list its functions gives no end to stop at.
+  const std::uint64_t size = object.image().function_around(0) ? 1U << 20 : 16U << 10;
+  return {object, code::loads_slot(object.header().arch, std::move(slots)), {size, 20'000, 32U << 20}};
+}
+
 bool has_code(const Object& object, const Symbol& function) {
   return Walker::can_walk(object) && function.defined && !function.absolute && !function.reexported;
 }
 
 }  // namespace
 
-Initialisation initialisation(const Object& object) {
+Initialisation initialisation(const Object& object, std::span<const Name> concerning) {
   if (!Walker::can_walk(object)) return {};
   return empty_if_damaged([&]() -> Initialisation {
     // Unoptimised code takes two calls to reach a constructor.
+    constexpr int depth = 3;
     Uses uses;
-    Walker(object, {.depth = 3, .instructions = 400'000}).walk(object.image().initialisers(), uses);
+    if (!concerning.empty()) uses.sieve.emplace(sieve_for(object, concerning));
+    std::vector<std::uint64_t> functions = object.image().initialisers();
+    std::erase_if(functions, [&](std::uint64_t function) { return !uses.wants_to_enter(function, depth); });
+    Walker(object, {.depth = depth, .instructions = 400'000}).walk(functions, uses);
     return {interned(destroyed_objects(object, uses)), interned(uses.addressed), interned(uses.called)};
   });
 }

@@ -65,8 +65,8 @@ class ElfImage final : public Image {
     return relative_count_ == 0 ? unsorted_target(address) : 0;
   }
 
-  const Slot* slot_at(std::uint64_t address) const override {
-    return find_slot(slots_.get([this] { return read_slots(); }), address);
+  const std::vector<Slot>& slots() const override {
+    return slots_.get([this] { return read_slots(); });
   }
 
   std::uint64_t own_callee(std::uint64_t address) const override {

@@ -79,8 +79,8 @@ class MachImage final : public Image {
     return slot != nullptr ? slot->own_address : 0;
   }
 
-  const Slot* slot_at(std::uint64_t address) const override {
-    return find_slot(slots_.get([this] { return read_slots(); }), address);
+  const std::vector<Slot>& slots() const override {
+    return slots_.get([this] { return read_slots(); });
   }
 
   std::optional<FunctionRange> function_around(std::uint64_t address) const override {

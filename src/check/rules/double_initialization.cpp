@@ -89,8 +89,15 @@ class DoubleInitialization final : public Check {
   }
 
   bool destroys(const File& file, Name name) {
-    const auto [entry, is_new] = destroyed_.try_emplace(&file);
-    if (is_new && file.object != nullptr) entry->second = binary::initialisation(*file.object).destroyed_at_exit;
+    if (file.object == nullptr) return false;
+    const std::vector<const binary::Symbol*>& shared = shared_objects(file);
+    const bool is_shared = std::ranges::find(shared, name, &binary::Symbol::name) != shared.end();
+    const auto [entry, is_new] = destroyed_.try_emplace({&file, is_shared});
+    if (is_new) {
+      std::vector<Name> concerning;
+      if (is_shared) std::ranges::transform(shared, std::back_inserter(concerning), &binary::Symbol::name);
+      entry->second = binary::initialisation(*file.object, concerning).destroyed_at_exit;
+    }
     return has(entry->second, name);
   }
 
@@ -113,7 +120,7 @@ class DoubleInitialization final : public Check {
   }
 
   std::unordered_map<const File*, std::vector<const binary::Symbol*>> shared_;
-  std::unordered_map<const File*, std::vector<Name>> destroyed_;
+  std::map<std::pair<const File*, bool>, std::vector<Name>> destroyed_;
   std::set<std::pair<const File*, const File*>> reported_;
   std::vector<Suspects> clashes_;
 };

@@ -1,6 +1,7 @@
-#include "float_mode_sieve.hpp"
+#include "sieve.hpp"
 
 #include "architectures.hpp"
+#include "linkclash/base/text.hpp"
 
 namespace linkclash::binary::code {
 namespace {
@@ -44,57 +45,106 @@ std::optional<std::uint64_t> aarch64_target(const Bytes& code, std::uint64_t off
   return offset + (sign_extended(word, 26) * 4);
 }
 
-}  // namespace
-
-bool FloatModeSieve::may_write(std::uint64_t function, int depth, std::uint64_t size) {
-  Bytes code = image_.memory().code_at(function);
-  if (code.empty()) return false;
-  if (const auto range = image_.function_around(function)) size = std::min(size, range->end - function);
-  code = code.slice(0, std::min<std::uint64_t>(size, code.size()));
-  return !code.empty() && (has_write(code) || (depth > 0 && calls_writer(code, function, depth - 1)));
+/// The page that an adrp instruction at `address` computes.
+std::uint64_t adrp_page(std::uint32_t adrp, std::uint64_t address) {
+  return ((address >> 12) + sign_extended((((adrp >> 5) & 0x7ffff) << 2) | ((adrp >> 29) & 3), 21)) << 12;
 }
 
-bool FloatModeSieve::has_write(const Bytes& code) const {
-  if (arch_ == Arch::x86_64) return has_ldmxcsr(code.text());
+std::uint64_t ldr_offset(std::uint32_t ldr) { return std::uint64_t{(ldr >> 10) & 0xfff} * 8; }
+
+bool has_msr_fpcr(const Bytes& code) {
   for (std::uint64_t offset = 0; code.holds(offset, 4); offset += 4) {
     if (aarch64::writes_fpcr(code.read<std::uint32_t>(offset))) return true;
   }
   return false;
 }
 
-bool FloatModeSieve::calls_writer(const Bytes& code, std::uint64_t address, int depth) {
-  const bool is_x86 = arch_ == Arch::x86_64;
-  if (code.size() > bytes_left_) return false;
-  bytes_left_ -= code.size();
-  for (std::uint64_t offset = 0; offset < code.size() && callees_left_ > 0; offset += is_x86 ? 1 : 4) {
-    if (is_x86 && !starts_x86_64_call(code.text()[offset])) continue;
-    const auto target = is_x86 ? x86_64_target(code, offset) : aarch64_target(code, offset);
-    // What lies within `code` has been searched, but a stub there leads elsewhere.
-    const bool leads_away = target && (*target >= code.size() || stub_slot(address + *target) != 0);
-    if (leads_away && is_writer_called(address + *target, depth)) return true;
-    if (is_x86 && is_writer_called(callee_without_stub(code.from(offset), address + offset), depth)) return true;
+/// Looks for `mov reg, [rip+x]`.
+bool x86_64_loads(const Bytes& code, std::uint64_t address, const std::vector<std::uint64_t>& slots) {
+  for (std::size_t at = code.text().find('\x8b'); code.holds(at, 6); at = code.text().find('\x8b', at + 1)) {
+    if ((code.read<std::uint8_t>(at + 1) & 0xc7) != 0x05) continue;
+    const std::uint64_t place = address + at + 6 + sign_extended(code.read<std::uint32_t>(at + 2), 32);
+    if (std::binary_search(slots.begin(), slots.end(), place)) return true;
   }
   return false;
 }
 
-bool FloatModeSieve::is_writer_called(std::uint64_t target, int depth) {
+/// Looks for a literal ldr, or an ldr whose offset fits the page of any adrp before it.
+bool aarch64_loads(const Bytes& code, std::uint64_t address, const std::vector<std::uint64_t>& slots) {
+  const auto is_slot = [&](std::uint64_t place) { return std::binary_search(slots.begin(), slots.end(), place); };
+  std::vector<std::uint64_t> pages;
+  for (std::uint64_t at = 0; code.holds(at, 4); at += 4) {
+    const auto word = code.read<std::uint32_t>(at);
+    if ((word & 0x9f000000) == 0x90000000) {
+      const std::uint64_t page = adrp_page(word, address + at);
+      const auto next = std::lower_bound(slots.begin(), slots.end(), page);
+      if (next != slots.end() && *next - page < 4096) add_once(pages, page);
+    } else if ((word & 0xffc00000) == 0xf9400000) {
+      const auto fits = [&](std::uint64_t page) { return is_slot(page + ldr_offset(word)); };
+      if (std::any_of(pages.begin(), pages.end(), fits)) return true;
+    } else if ((word >> 24) == 0x58 && is_slot(address + at + (sign_extended(word >> 5, 19) * 4))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Pattern writes_float_mode(Arch arch) {
+  return [arch](const Bytes& code, std::uint64_t /*address*/) {
+    return arch == Arch::x86_64 ? has_ldmxcsr(code.text()) : has_msr_fpcr(code);
+  };
+}
+
+Pattern loads_slot(Arch arch, std::vector<std::uint64_t> slots) {
+  return [arch, slots = std::move(slots)](const Bytes& code, std::uint64_t address) {
+    return arch == Arch::x86_64 ? x86_64_loads(code, address, slots) : aarch64_loads(code, address, slots);
+  };
+}
+
+bool Sieve::passes(std::uint64_t function, int depth, std::optional<std::uint64_t> size) {
+  const Bytes rest = image_.memory().code_at(function);
+  if (rest.empty()) return false;
+  std::uint64_t length = std::min<std::uint64_t>(size.value_or(limits_.function_size), rest.size());
+  if (const auto range = image_.function_around(function)) length = std::min(length, range->end - function);
+  const Bytes code = rest.slice(0, length);
+  return !code.empty() && (pattern_(code, function) || (depth > 0 && some_callee_passes(code, function, depth - 1)));
+}
+
+bool Sieve::some_callee_passes(const Bytes& code, std::uint64_t address, int depth) {
+  const bool is_x86 = arch_ == Arch::x86_64;
+  if (code.size() > limits_.bytes) return false;
+  limits_.bytes -= code.size();
+  for (std::uint64_t offset = 0; offset < code.size() && limits_.callees > 0; offset += is_x86 ? 1 : 4) {
+    if (is_x86 && !starts_x86_64_call(code.text()[offset])) continue;
+    const auto target = is_x86 ? x86_64_target(code, offset) : aarch64_target(code, offset);
+    // What lies within `code` has been searched, but a stub there leads elsewhere.
+    const bool leads_away = target && (*target >= code.size() || stub_slot(address + *target) != 0);
+    if (leads_away && callee_passes(address + *target, depth)) return true;
+    if (is_x86 && callee_passes(callee_without_stub(code.from(offset), address + offset), depth)) return true;
+  }
+  return false;
+}
+
+bool Sieve::callee_passes(std::uint64_t target, int depth) {
   if (target == 0 || image_.memory().code_at(target).empty()) return false;
   Answer& answer = answers_[target];
-  if (answer.may_write || answer.depth >= depth) return answer.may_write;
+  if (answer.passes || answer.depth >= depth) return answer.passes;
   answer.depth = depth;
   if (const std::uint64_t slot = stub_slot(target); slot != 0) {
     target = image_.own_callee(slot);
   } else if (const auto range = image_.function_around(target); range && range->start != target) {
     return false;
   }
-  if (target == 0 || callees_left_ == 0) return false;
-  --callees_left_;
-  answer.may_write = may_write(target, depth);
-  return answer.may_write;
+  if (target == 0 || limits_.callees == 0) return false;
+  --limits_.callees;
+  answer.passes = passes(target, depth);
+  return answer.passes;
 }
 
 // With -fno-plt, as conda builds, a call reads its slot itself.
-std::uint64_t FloatModeSieve::callee_without_stub(const Bytes& code, std::uint64_t address) const {
+std::uint64_t Sieve::callee_without_stub(const Bytes& code, std::uint64_t address) const {
   const std::string_view bytes = code.text();
   if (bytes.size() < 6 || bytes[0] != '\xff' || (bytes[1] != '\x15' && bytes[1] != '\x25')) return 0;
   const std::uint64_t place = address + 6 + sign_extended(code.read<std::uint32_t>(2), 32);
@@ -103,7 +153,7 @@ std::uint64_t FloatModeSieve::callee_without_stub(const Bytes& code, std::uint64
 }
 
 // A stub is `jmp [rip+x]`, or `adrp x16` and `ldr x17`, either perhaps after a mark for branch protection.
-std::uint64_t FloatModeSieve::stub_slot(std::uint64_t address) const {
+std::uint64_t Sieve::stub_slot(std::uint64_t address) const {
   const Bytes code = image_.memory().code_at(address);
   if (!code.holds(0, 12)) return 0;
   constexpr std::uint32_t endbr64 = 0xfa1e0ff3, bti_c = 0xd503245f;
@@ -117,8 +167,7 @@ std::uint64_t FloatModeSieve::stub_slot(std::uint64_t address) const {
   const auto adrp = code.read<std::uint32_t>(at);
   const auto load = code.read<std::uint32_t>(at + 4);
   if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) return 0;
-  const std::uint64_t pages = sign_extended((((adrp >> 5) & 0x7ffff) << 2) | ((adrp >> 29) & 3), 21);
-  return ((((address + at) >> 12) + pages) << 12) + (std::uint64_t{(load >> 10) & 0xfff} * 8);
+  return adrp_page(adrp, address + at) + ldr_offset(load);
 }
 
 }  // namespace linkclash::binary::code
