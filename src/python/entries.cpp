@@ -21,9 +21,9 @@ struct ModuleFile {
 bool is_for_testing(std::string_view name) {
   const auto parts = split(name, '.');
   return std::any_of(parts.begin(), parts.end(), [](std::string_view part) {
-    part.remove_prefix(std::min(part.find_first_not_of('_'), part.size()));
-    return part == "test" || part == "tests" || part == "conftest" || part == "main__" || part.starts_with("test_") ||
-           part.ends_with("_test") || part.ends_with("_tests");
+    if (part.starts_with('_') && (part.ends_with("test") || part.starts_with("_test"))) return true;
+    return part == "test" || part == "tests" || part == "conftest" || part == "__main__" || part.starts_with("test_") ||
+           part.ends_with("_test") || part.ends_with("_tests") || part.ends_with("_testing");
   });
 }
 
@@ -46,40 +46,54 @@ class EntrySearch {
   EntrySearch(Interpreter& interpreter, const environment::Package& package)
       : interpreter_(interpreter), target_(interpreter.target()) {
     for (const auto& file : package.files) classify(file.path);
+    separate_libraries();
   }
 
   std::vector<const Module*> run() {
     const bool is_native = !extensions_.empty() || !libraries_.empty();
     std::vector<std::string> openers = is_native ? std::vector<std::string>() : find_openers({});
     if (!is_native && openers.empty()) return {};
-    const std::vector<std::string> tops = top_modules();
-    target_.files.read_ahead(tops);
-    for (const std::string& name : tops) add(analyse(name));
-    for (const ModuleFile& extension : extensions_) cover_extension(extension);
-    if (is_native) openers = find_openers(unused_libraries());
+    std::vector<std::string> names = top_modules();
+    const std::size_t tops = names.size();
+    for (const ModuleFile& extension : extensions_) names.push_back(extension.name);
+    target_.files.read_ahead(names);
+    for (const std::string& name : std::span(names).first(tops)) add(analyse(name));
+    loaded_by_tops_ = loaded_;
+    cover_extensions();
+    const std::vector<std::string_view> unused = unused_libraries();
+    if (!unused.empty()) openers = find_openers(unused);
     for (const std::string& name : openers) cover_opener(name);
     return is_native || has_opener_ ? entries_ : std::vector<const Module*>();
   }
 
  private:
+  using ModuleSet = std::unordered_set<const Module*>;
+
   void classify(const std::string& path) {
     const bool is_source = path.ends_with(".py");
     if (!is_source && !is_library(path)) return;
     std::string name = target_.finder.module_name(path);
-    if (is_source) {
-      if (!name.empty() && !is_for_testing(name) && name != "setup") sources_.push_back({std::move(name), path});
-    } else if (name.empty() || !is_extension(name, path)) {
+    if (is_for_testing(name) || name == "setup") return;
+    if (!name.empty()) {
+      (is_source ? sources_ : extensions_).push_back({std::move(name), path});
+    } else if (!is_source) {
       libraries_.push_back(path);
-    } else if (!is_for_testing(name)) {
-      extensions_.push_back({std::move(name), path});
     }
   }
 
   /// A bare .so suffix suits a library as well as a module.
-  [[nodiscard]] bool is_extension(std::string_view name, std::string_view path) const {
-    if (base_name(path) != concat(leaf_name(name), ".so")) return true;
-    const binary::Object* object = target_.files.object(path);
-    return object != nullptr && object->defines(Name(concat("PyInit_", leaf_name(name))));
+  void separate_libraries() {
+    parallel_for(extensions_.size(), [&](std::size_t index) {
+      ModuleFile& file = extensions_[index];
+      const std::string_view leaf = leaf_name(file.name);
+      if (base_name(file.path) != concat(leaf, ".so")) return;
+      const binary::Object* object = target_.files.object(file.path);
+      if (object == nullptr || !object->defines(Name(concat("PyInit_", leaf)))) file.name.clear();
+    });
+    for (const ModuleFile& file : extensions_) {
+      if (file.name.empty()) libraries_.push_back(file.path);
+    }
+    std::erase_if(extensions_, [](const ModuleFile& file) { return file.name.empty(); });
   }
 
   const Module& analyse(std::string_view name) { return interpreter_.analyse(name).module; }
@@ -90,7 +104,8 @@ class EntrySearch {
     std::set<std::string_view> namespaces;
     std::set<std::string_view> tops;
     for (const auto* files : {&sources_, &extensions_}) {
-      for (const std::string_view name : names_of(*files)) {
+      for (const ModuleFile& file : *files) {
+        const std::string_view name = file.name;
         std::size_t end = name.find('.');
         for (; end != std::string_view::npos && !tops.contains(name.substr(0, end)); end = name.find('.', end + 1)) {
           const std::string_view outer = name.substr(0, end);
@@ -105,38 +120,33 @@ class EntrySearch {
     return {tops.begin(), tops.end()};
   }
 
-  static std::vector<std::string_view> names_of(const std::vector<ModuleFile>& files) {
-    std::vector<std::string_view> names;
-    for (const ModuleFile& file : files) names.emplace_back(file.name);
-    return names;
-  }
-
-  /// Adds what importing `start` imports and is not yet in `loaded_`.
-  void reach(const Module& start, std::unordered_set<const Module*>& reached) const {
-    std::vector<const Module*> pending = {&start};
+  /// What importing `start` adds to what the top-level modules import.
+  const ModuleSet& reach(const Module& start) {
+    const auto [known, is_new] = reached_.try_emplace(&start);
+    ModuleSet& reached = known->second;
+    std::vector<const Module*> pending = {is_new ? &start : nullptr};
     while (!pending.empty()) {
       const Module* module = pending.back();
       pending.pop_back();
-      if (module == nullptr || loaded_.contains(module) || !reached.insert(module).second) continue;
+      if (module == nullptr || loaded_by_tops_.contains(module) || !reached.insert(module).second) continue;
       pending.push_back(module->parent);
       for_each_operation(
           module->at_import, [&](const Operation& operation) { pending.push_back(operation.module); }, false);
     }
+    return reached;
   }
 
   void add(const Module& entry) {
-    if (entry.kind == Module::Kind::missing) return;
-    add_once(entries_, &entry);
-    std::unordered_set<const Module*> reached;
-    reach(entry, reached);
-    for (const Module* module : reached) {
-      loaded_.insert(module);
+    if (entry.kind == Module::Kind::missing || has(entries_, &entry)) return;
+    entries_.push_back(&entry);
+    const auto note = [&](const Operation& operation) {
+      if (operation.kind != Operation::Kind::open_library) return;
+      loaded_files_.insert(operation.text);
+      used_libraries_.insert(stable_file_name(operation.text));
+    };
+    for (const Module* module : reach(entry)) {
+      if (!loaded_.insert(module).second) continue;
       if (module->kind == Module::Kind::extension) loaded_files_.insert(module->path);
-      const auto note = [&](const Operation& operation) {
-        if (operation.kind != Operation::Kind::open_library) return;
-        loaded_files_.insert(operation.text);
-        opened_.emplace(base_name(operation.text));
-      };
       for_each_operation(module->at_import, note);
       for_each_operation(module->later, note);
     }
@@ -144,29 +154,21 @@ class EntrySearch {
 
   bool add_if_it_loads(std::string_view candidate, const Module& wanted) {
     const Module& entry = analyse(candidate);
-    std::unordered_set<const Module*> reached;
-    reach(entry, reached);
-    if (reached.contains(&wanted)) add(entry);
-    return reached.contains(&wanted);
-  }
-
-  bool cover_by_package(const Module& wanted) {
-    for (const Module* outer = wanted.parent; outer != nullptr; outer = outer->parent) {
-      // Each import includes the packages above, so only the innermost public one is worth trying.
-      if (is_public(outer->name)) return add_if_it_loads(outer->name, wanted);
-    }
-    return false;
+    const bool loads = reach(entry).contains(&wanted);
+    if (loads) add(entry);
+    return loads;
   }
 
   /// The public modules beside a private one that name it. The likeliest is its own name without the underscore.
-  std::vector<std::string> wrappers_of(std::string_view name) {
-    const std::string_view leaf = leaf_name(name);
+  std::vector<std::string> wrappers_of(const Module& wanted) {
+    const std::string_view leaf = leaf_name(wanted.name);
     std::vector<std::string> wrappers;
     for (const ModuleFile& source : sources_) {
-      if (parent_name(source.name) != parent_name(name) || !is_public(source.name)) continue;
+      if (parent_name(source.name) != parent_name(wanted.name) || !is_public(source.name)) continue;
       if (leaf_name(source.name) == leaf.substr(1)) return {source.name};
       wrappers.push_back(source.name);
     }
+    if (loaded_.contains(&wanted)) return {};
     std::erase_if(wrappers, [&](const std::string& wrapper) {
       const Location location = target_.finder.locate(wrapper);
       return location.kind != Module::Kind::source || !contains(target_.files.source(location.path).text(), leaf);
@@ -175,21 +177,37 @@ class EntrySearch {
     return wrappers;
   }
 
+  /// Adds the nearest public module that loads `wanted`, if there is one other than itself.
   void cover(const Module& wanted) {
-    if (loaded_.contains(&wanted) || cover_by_package(wanted)) return;
-    for (const std::string& wrapper : is_public(wanted.name) ? std::vector<std::string>() : wrappers_of(wanted.name)) {
+    if (loaded_by_tops_.contains(&wanted)) return;
+    // Each import includes the packages above, so only the innermost public one is worth trying.
+    const Module* package = wanted.parent;
+    while (package != nullptr && !is_public(package->name)) package = package->parent;
+    if ((package != nullptr && add_if_it_loads(package->name, wanted)) || is_public(wanted.name)) return;
+    for (const std::string& wrapper : wrappers_of(wanted)) {
       if (add_if_it_loads(wrapper, wanted)) return;
     }
-    add(wanted);
   }
 
-  void cover_extension(const ModuleFile& extension) {
+  void cover_extensions() {
     // A package may load the file under another name, or with ctypes.
-    if (loaded_files_.contains(std::string(extension.path))) return;
-    const Module& wanted = analyse(extension.name);
-    if (wanted.kind == Module::Kind::extension) cover(wanted);
+    const auto is_loaded = [&](const ModuleFile& file) { return loaded_files_.contains(std::string(file.path)); };
+    std::vector<ModuleFile> left = extensions_;
+    std::erase_if(left, is_loaded);
+    for (const ModuleFile& file : left) cover(analyse(file.name));
+    // Those that import the most go first, since they leave the fewest.
+    std::erase_if(left, is_loaded);
+    const auto rank = [&](const ModuleFile& file) {
+      return std::pair(is_public(file.name), reach(analyse(file.name)).size());
+    };
+    std::stable_sort(left.begin(), left.end(),
+                     [&](const ModuleFile& first, const ModuleFile& second) { return rank(first) > rank(second); });
+    for (const ModuleFile& file : left) {
+      if (!is_loaded(file) && analyse(file.name).kind == Module::Kind::extension) add(analyse(file.name));
+    }
   }
 
+  /// A private module that nothing imports is left alone: it is most likely for another platform.
   void cover_opener(const std::string& name) {
     const Module& module = analyse(name);
     bool opens = false;
@@ -198,29 +216,27 @@ class EntrySearch {
               operation.kind == Operation::Kind::unresolved_load ||
               (operation.kind == Operation::Kind::set_flags && operation.flags.global);
     };
-    for_each_operation(module.at_import, note);
     for_each_operation(module.later, note);
-    // Its helper may be called by a module that imports it.
-    for (const Module* outer = module.parent; outer != nullptr; outer = outer->parent)
-      for_each_operation(outer->at_import, note);
-    has_opener_ = has_opener_ || opens;
-    if (opens) cover(module);
+    // Its functions may be called by a package above it.
+    for (const Module* each = &module; each != nullptr; each = each->parent) for_each_operation(each->at_import, note);
+    if (!opens) return;
+    cover(module);
+    if (!loaded_.contains(&module) && is_public(name) && !interpreter_.analyse(name).before_failing) add(module);
+    has_opener_ = has_opener_ || loaded_.contains(&module);
   }
 
   /// The libraries that no module has been seen to open, and that no other file of the package needs.
   std::vector<std::string_view> unused_libraries() {
+    if (libraries_.empty()) return {};
     std::vector<std::string_view> files = libraries_;
     for (const ModuleFile& extension : extensions_) files.push_back(extension.path);
-    for (const std::string_view path : libraries_.empty() ? libraries_ : files) {
+    for (const std::string_view path : files) {
       const binary::Object* object = target_.files.object(path);
       if (object == nullptr) continue;
-      for (const binary::Need& need : object->header().needs) opened_.emplace(base_name(need.name));
+      for (const binary::Need& need : object->header().needs) used_libraries_.insert(stable_file_name(need.name));
     }
-    std::set<std::string> used;
-    for (const std::string& name : opened_) used.insert(stable_file_name(name));
     std::vector<std::string_view> unused = libraries_;
-    std::erase_if(unused, [&](std::string_view path) { return used.contains(stable_file_name(path)); });
-    if (unused.empty()) sources_.clear();
+    std::erase_if(unused, [&](std::string_view path) { return used_libraries_.contains(stable_file_name(path)); });
     return unused;
   }
 
@@ -260,9 +276,11 @@ class EntrySearch {
   std::vector<ModuleFile> extensions_;
   std::vector<std::string_view> libraries_;
   std::vector<const Module*> entries_;
-  std::unordered_set<const Module*> loaded_;
+  std::unordered_map<const Module*, ModuleSet> reached_;
+  ModuleSet loaded_by_tops_;
+  ModuleSet loaded_;  // By any entry.
   std::unordered_set<std::string> loaded_files_;
-  std::unordered_set<std::string> opened_;  // File names.
+  std::unordered_set<std::string> used_libraries_;  // Their stable names.
   bool has_opener_ = false;
 };
 

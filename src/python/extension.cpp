@@ -1,6 +1,6 @@
 // A string that names a module does not tell whether it is imported at start-up or by some function later, and
 // pybind11 modules name pandas or torch for the second reason. So a name counts only with other evidence: it is a
-// Cython cimport, a C API that must be fetched at start-up, or a module of the extension's own package.
+// Cython cimport, a C API that must be fetched at start-up, or a part of the extension's own package.
 #include "extension.hpp"
 
 #include <algorithm>
@@ -38,7 +38,7 @@ class ImportSearch {
     const bool has_source = is_cython && tree_.is_file(pyx);
     for (const std::string_view region : regions) {
       if (is_cython) add_cimports(region);
-      add_c_strings(region, !has_source || mentions("cannot initialise module strings") || mentions("LZSS string"));
+      add_c_strings(region, is_cython && !has_source);
     }
     if (has_source) {
       add_source_imports(pyx, 0);
@@ -79,12 +79,14 @@ class ImportSearch {
     });
   }
 
+  /// Cython before 3.2 keeps the names of its Python imports as C strings too.
   void add_c_strings(std::string_view data, bool with_source_modules) {
     for_each_dotted_string(data, [&](std::string_view name) {
       // PyCapsule_Import takes "module.attribute".
       if (name.ends_with("_CAPI") || name.ends_with("._C_API")) add(parent_name(name));
       if (top_name(name) != package_ || name.starts_with(concat(extension_.name, '.'))) return;
-      if (with_source_modules || finder_.locate(name).kind == Module::Kind::extension) add(name);
+      const Location location = finder_.locate(name);
+      if (with_source_modules || location.kind == Module::Kind::extension) add(name);
     });
   }
 

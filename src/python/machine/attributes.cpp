@@ -82,7 +82,8 @@ Value Interpreter::module_attribute(ModuleState& module, std::string_view name) 
   for (const std::string_view starred : module.starred) {
     if (is_modelled(starred, name)) return external(starred, name);
   }
-  if (globals.partial) return name.starts_with("__") ? probably_missing() : Value();
+  // A star import, the usual source of names that are not known, brings no private ones.
+  if (globals.partial) return name.starts_with(module.folders.empty() ? "__" : "_") ? probably_missing() : Value();
   // The source may set it in a way that was not followed, unless it never spells the name.
   const bool is_mentioned = module.scope->source != nullptr && contains(module.scope->source->text(), name);
   return Value::unbound().guessed_if(is_mentioned || globals.get("__getattr__").is_bound() || name.starts_with("__"));

@@ -68,6 +68,14 @@ bool Interpreter::raise(std::string_view type) {
   return true;
 }
 
+/// It is a guess that the innermost try statement's import works, and so is whatever the statement goes on to do.
+void Interpreter::doubt_success() {
+  if (run_->guards.empty() || run_->guards.back().frame != run_->frame || !catches(run_->guards.back(), "ImportError"))
+    return;
+  ++run_->doubt;
+  ++run_->guards.back().doubt;
+}
+
 Flow Interpreter::execute_raise(const Node& node) {
   // `raise error` passes on what was caught, and a class is spelt with a capital.
   std::string_view type = final_name(node[0]);
@@ -116,17 +124,21 @@ void Interpreter::record_attempt(const Guard& guard, std::size_t first, bool wit
   start_stretch();
 }
 
-Flow Interpreter::execute_guarded(const Guard& guard, const Node& block) {
+Flow Interpreter::execute_guarded(Guard& guard, const Node& block) {
+  guard.frame = run_->frame;
   run_->guards.push_back(guard);
   const Flow flow = execute_block(block);
+  guard = run_->guards.back();
   run_->guards.pop_back();
   return flow;
 }
 
 Flow Interpreter::execute_suppressed(const Node& suppress, const Node& block) {
   const std::size_t first = run_->operations->size();
-  const Flow flow = execute_guarded({&suppress}, block);
-  record_attempt({&suppress}, first);
+  Guard guard{&suppress};
+  const Flow flow = execute_guarded(guard, block);
+  run_->doubt -= guard.doubt;
+  record_attempt(guard, first);
   if (flow != Flow::raise || !catches({&suppress}, run_->raised)) return flow;
   run_->raised = {};
   return Flow::next;
@@ -134,11 +146,16 @@ Flow Interpreter::execute_suppressed(const Node& suppress, const Node& block) {
 
 Flow Interpreter::execute_try(const Node& node) {
   const std::size_t first = run_->operations->size();
-  Flow flow = execute_guarded({&node}, node[0]);
+  Guard guard{&node};
+  Flow flow = execute_guarded(guard, node[0]);
+  // The handlers do not see what the else block raises.
+  const bool is_caught = flow == Flow::raise;
   if (flow == Flow::next) flow = execute_block(node[1]);
+  // A handler that would have jumped leaves the rest of the function in doubt.
+  if (!run_->frame->is_function || !node.has(Trait::jumps)) run_->doubt -= guard.doubt;
   const std::string_view type = std::exchange(run_->raised, {});
   const Node* handler = type.empty() ? nullptr : handler_for(node, type);
-  if (handler != nullptr && flow == Flow::raise) {
+  if (handler != nullptr && is_caught) {
     record_attempt({&node}, first, false);
     flow = execute_handler(*handler, type);
   } else {

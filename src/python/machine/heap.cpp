@@ -21,6 +21,9 @@ void Interpreter::refuel(std::int64_t steps) {
   const std::int64_t granted = std::clamp<std::int64_t>(steps - run_->fuel, 0, run_->reserve);
   run_->fuel += granted;
   run_->reserve -= granted;
+  std::string& problem = run_->module->module.problem;
+  if (run_->reserve == 0 && granted > 0 && !run_->surveying && problem.empty())
+    problem = "it computes too much to follow to its end";
 }
 
 Value Interpreter::text(std::string_view content, Type type) {
@@ -94,6 +97,7 @@ List& Interpreter::change(const Value& sequence) {
 
 Table& Interpreter::change(Table& table) {
   if (run_->trials > 0 && table.epoch != run_->epoch) {
+    spend(table.size() / bytes_a_step);
     run_->undo.emplace_back([&table, saved = table] { table = saved; });
     table.epoch = run_->epoch;
   }

@@ -91,16 +91,18 @@ void Interpreter::execute_import(const Node& node) {
 
 Value Interpreter::import_from(const Value& module, std::string_view name) {
   ModuleState* package = module.is(Type::module) ? &module.as<ModuleState>() : nullptr;
-  if (package != nullptr && !package->folders.empty()) {
-    const bool is_defined = package->scope != nullptr && package->scope->variables->get(name).is_bound();
-    if (!is_defined) {
-      ModuleState& child = resolve_child(*package, concat(package->module.name, '.', name));
-      if (child.exists()) return import_module(child);
-      if (const Value registered = registered_module(child.module.name); registered.is_bound()) return registered;
-    }
+  const bool is_defined =
+      package != nullptr && package->scope != nullptr && package->scope->variables->get(name).is_bound();
+  if (package != nullptr && !package->folders.empty() && !is_defined) {
+    ModuleState& child = resolve_child(*package, concat(package->module.name, '.', name));
+    if (child.exists()) return import_module(child);
+    if (const Value registered = registered_module(child.module.name); registered.is_bound()) return registered;
   }
   const Value found = find_attribute(module, name);
-  if (!found.is_bound() && !found.guessed()) raise("ImportError");
+  const bool is_package = package != nullptr && !package->folders.empty() && !package->is_standard;
+  if (!found.is_bound() && (is_package || !found.guessed())) raise("ImportError");
+  // Packages tell their optional parts by whether a module can be imported.
+  if (is_package && !is_defined && (found.is(Type::unknown) || found.guessed())) doubt_success();
   return found.or_else({});
 }
 

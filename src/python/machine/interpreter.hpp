@@ -160,6 +160,7 @@ class Interpreter {
   void pass_over(const Node& skipped, const std::function<void()>& work);
   void doubt_assignments(const Node& node);
   Flow execute_for(const Node& node);
+  Flow iterate(const Node& loop, std::span<const Value> items);
   Flow execute_while(const Node& node);
   Flow execute_with(const Node& node);
   Flow execute_match(const Node& node);
@@ -173,7 +174,8 @@ class Interpreter {
   Flow execute_try(const Node& node);
   Flow execute_raise(const Node& node);
   Flow execute_handler(const Node& handler, std::string_view type);
-  Flow execute_guarded(const Guard& guard, const Node& block);
+  Flow execute_guarded(Guard& guard, const Node& block);
+  void doubt_success();
   Flow execute_suppressed(const Node& suppress, const Node& block);
   void record_attempt(const Guard& guard, std::size_t first, bool with_fallback = true);
 

@@ -17,6 +17,7 @@
 namespace linkclash::python {
 
 using Operations = std::vector<Operation>;
+struct Frame;
 struct ModuleState;
 
 /// sys.path and os.environ as one top-level package or one script sees them. Keeping these apart makes what a module
@@ -125,6 +126,8 @@ struct ModuleState {
 struct Guard {
   const Node* node = nullptr;
   std::string_view type;
+  const Frame* frame = nullptr;
+  int doubt = 0;  ///< Added to the run's because an import in it may fail.
 };
 
 enum class Flow : std::uint8_t { next, leave_loop, continue_loop, leave_function, raise };

@@ -56,11 +56,13 @@ Value equal(const Value& left, const Value& right) {
   if (const auto result = order(left, right)) return Value::boolean(result == 0);
   if (left.is(Type::unknown) || right.is(Type::unknown)) return Value::guess(false);
   if (left.same_as(right)) return Value::boolean(true);
-  const auto is_opaque = [](const Value& value) { return value.is_vague() || value.is(Type::instance); };
+  const bool has_instance = left.is(Type::instance) || right.is(Type::instance);
   const bool is_alike = left.is(right.type()) && (left.is_sequence() || left.is(Type::dict));
   const bool has_none = left.is(Type::none) || right.is(Type::none);
-  const bool is_vague = left.is_vague() || right.is_vague();
-  return Value::boolean(false).guessed_if(is_alike || is_vague || (!has_none && (is_opaque(left) || is_opaque(right))));
+  // A modelled function or class is known to be nothing else.
+  const auto is_unsure = [](const Value& value) { return value.is_vague() && find_function(value.text()) == nullptr; };
+  const bool is_vague = is_unsure(left) || is_unsure(right);
+  return Value::boolean(false).guessed_if(is_alike || is_vague || (has_instance && !has_none));
 }
 
 Value membership(Interpreter& interpreter, const Value& item, const Value& container) {

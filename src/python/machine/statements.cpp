@@ -164,19 +164,32 @@ void Interpreter::doubt_assignments(const Node& node) {
   }
 }
 
+Flow Interpreter::iterate(const Node& loop, std::span<const Value> items) {
+  for (; !items.empty() && !stopped(); items = items.subspan(1)) {
+    const std::size_t first = run_->operations->size();
+    assign(loop[0], items[0]);
+    const Flow flow = execute_block(loop[2]);
+    if (flow != Flow::leave_loop && !leaves(flow)) continue;
+    // A loop that stops at the first library that opens falls back on its other candidates.
+    for (std::size_t index = first; index < run_->operations->size() && flow != Flow::raise; ++index) {
+      const Operations& body = (*run_->operations)[index].body;
+      if (body.empty() || body[0].kind != Operation::Kind::open_library) continue;
+      const Operations rest = trial([&] { iterate(loop, items.subspan(1)); });
+      Operations& fallback = (*run_->operations)[index].fallback;
+      fallback.insert(fallback.end(), rest.begin(), rest.end());
+      break;
+    }
+    return flow;
+  }
+  return Flow::next;
+}
+
 Flow Interpreter::execute_for(const Node& node) {
   const List items = items_of(evaluate(node[1]));
   Frame& frame = *run_->frame;
   const int doubt = run_->doubt;
-  Flow flow = Flow::next;
   ++frame.loops;
-  for (const Value& item : items.items) {
-    if (stopped()) break;
-    assign(node[0], item);
-    flow = execute_block(node[2]);
-    if (flow == Flow::leave_loop || leaves(flow)) break;
-    flow = Flow::next;
-  }
+  const Flow flow = iterate(node, items.items);
   if (items.partial && flow == Flow::next && !stopped()) {
     assign(node[0], {});
     if (node[2].has(Trait::loads) && items.items.empty()) {

@@ -1,5 +1,6 @@
 #include "value.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -80,6 +81,10 @@ std::vector<Table::Entry> Table::entries() const {
   return live;
 }
 
+bool Table::empty() const {
+  return std::none_of(entries_.begin(), entries_.end(), [](const Entry& entry) { return entry.value.is_bound(); });
+}
+
 void Table::clear() {
   entries_.clear();
   slots_.clear();
@@ -91,7 +96,7 @@ Truth truth_of(const Value& value) {
   if (value.is(Type::none) || value.is_number()) return {value.number() != 0, value.guessed()};
   if (value.is(Type::text)) return {!value.text().empty(), value.guessed()};
   if (!value.is_sequence() && !value.is(Type::dict)) return {true, value.guessed()};
-  const bool empty = value.is_sequence() ? value.as<List>().items.empty() : value.as<Table>().entries().empty();
+  const bool empty = value.is_sequence() ? value.as<List>().items.empty() : value.as<Table>().empty();
   const bool partial = value.is_sequence() ? value.as<List>().partial : value.as<Table>().partial;
   return {!empty, value.guessed() || (empty && partial)};
 }

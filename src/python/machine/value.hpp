@@ -122,6 +122,9 @@ class Table : public Container {
   void set(std::string_view name, const Value& value) { set(Value::literal(name), value); }
   /// A copy, without what was deleted.
   [[nodiscard]] std::vector<Entry> entries() const;
+  /// Counts what was deleted too.
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] bool empty() const;
   void clear();
 
  private:

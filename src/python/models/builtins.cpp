@@ -233,6 +233,7 @@ constexpr NamedModel models[] = {
     {"builtins.str",
      [](Interpreter& in, const Call& call) { return in.to_text(call.at(0).or_else(Value::literal(""))); }},
     {"builtins.bytes builtins.compile builtins.iter sys.intern", first_argument},
+    {"builtins.object builtins.type", [](Interpreter&, const Call&) { return Value(); }},
     {"builtins.int", to_integer},
     {"builtins.bool", to_boolean},
     {"builtins.list", to_sequence<Type::list>},

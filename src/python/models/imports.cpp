@@ -92,7 +92,12 @@ Value loaded_module(Interpreter& in, const Value& name) {
       if (running->module.name == name.text()) return in.value_of(*running);
     }
   }
-  return Value::unbound().guessed_if(true);
+  // While a package's own __init__ runs, only it can have imported its modules.
+  const ModuleState& package = *in.run().module;
+  if (package.parent != nullptr || !name.text().starts_with(concat(package.module.name, '.')))
+    return Value::unbound().guessed_if(true);
+  ModuleState& module = in.resolve(name.text());
+  return module.stage != ModuleState::Stage::found ? in.value_of(module) : Value::unbound();
 }
 
 Value modules_item(Interpreter& in, const Call& call) {
@@ -104,12 +109,13 @@ Value modules_item(Interpreter& in, const Call& call) {
 }
 
 Value modules_get(Interpreter& in, const Call& call) {
-  return loaded_module(in, call.at(0)).or_else(call.at(1).or_else(Value::none()).guessed_if(true));
+  const Value known = loaded_module(in, call.at(0));
+  return known.or_else(call.at(1).or_else(Value::none()).guessed_if(known.guessed()));
 }
 
 Value modules_contains(Interpreter& in, const Call& call) {
   const Value known = loaded_module(in, call.at(0));
-  return known.is_vague() ? Value::guess(false) : Value::boolean(true);
+  return known.is(Type::unknown) ? Value::guess(false) : Value::boolean(known.is_bound()).guessed_if(known.guessed());
 }
 
 /// An unbound value removes the module.

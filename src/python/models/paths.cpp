@@ -236,7 +236,7 @@ constexpr NamedModel models[] = {
     {"Path.with_name",
      [](Interpreter& in, const Call& call) { return make_path(in, {{folder(in, call), call.at(1)}}); }},
     {"Path.resolve", real},
-    {"Path.absolute Path.expanduser Path.locate", on_path<expanded>},
+    {"Path.absolute Path.expanduser Path.locate Path.__enter__", on_path<expanded>},
     {"Path.iterdir", list_folder<true>},
     {"Path.glob", glob_below<false>},
     {"Path.rglob", glob_below<true>},

@@ -17,12 +17,6 @@ constexpr CharacterSet set_of(std::string_view members) {
   return set;
 }
 
-constexpr CharacterSet name_characters = [] {
-  CharacterSet set = set_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-  std::fill(set.begin() + 128, set.end(), true);
-  return set;
-}();
-
 /// All that matters in code that is being skipped.
 constexpr CharacterSet structure = set_of("\n#'\"()[]{}\\");
 
@@ -141,8 +135,6 @@ class BodySkipper {
 };
 
 }  // namespace
-
-bool is_name_character(char character) { return name_characters[static_cast<unsigned char>(character)]; }
 
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::all_of(text.begin(), text.end(), is_name_character);

@@ -54,7 +54,11 @@ class Scanner {
   Token token_;
 };
 
-bool is_name_character(char character);
+/// Any byte beyond ASCII counts as a letter.
+inline bool is_name_character(char character) {
+  const unsigned code = static_cast<unsigned char>(character);
+  return (code | 0x20U) - 'a' < 26 || code - '0' < 10 || code == '_' || code >= 0x80;
+}
 bool is_identifier(std::string_view text);
 /// Just past the string whose opening quote is at `quote`; npos when it is not closed.
 std::size_t string_end(std::string_view text, std::size_t quote);
