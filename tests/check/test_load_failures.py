@@ -77,7 +77,9 @@ def test_a_foreign_library_in_place_of_a_needed_one(venv, tmp_path, core):
     assert [finding["rule"] for finding in scan(venv).problems] == ["wrong-architecture"]
 
 
-@pytest.mark.parametrize(("name", "severity"), [("_core.so", "error"), ("_core.cpython-312-aarch64-linux-gnu.so", "warning")])
+@pytest.mark.parametrize(
+    ("name", "severity"), [("_core.so", "error"), ("_core.cpython-312-aarch64-linux-gnu.so", "warning")]
+)
 def test_a_foreign_extension(venv, tmp_path, name, severity):
     foreign = elf.extension(tmp_path / "_core.so", cc=FOREIGN)
     venv.install("alpha", {"alpha/__init__.py": IMPORT, f"alpha/{name}": foreign})
@@ -86,13 +88,18 @@ def test_a_foreign_extension(venv, tmp_path, name, severity):
 
 
 def test_a_helper_for_another_architecture_is_a_note(venv, tmp_path):
-    files = {"alpha/_core.so": elf.extension(tmp_path / "_core.so"), "alpha/attach.so": elf.shared(tmp_path / "a.so", cc=FOREIGN)}
+    files = {
+        "alpha/_core.so": elf.extension(tmp_path / "_core.so"),
+        "alpha/attach.so": elf.shared(tmp_path / "a.so", cc=FOREIGN),
+    }
     venv.install("alpha", {"alpha/__init__.py": IMPORT, **files})
     assert scan(venv).one("wrong-architecture")["severity"] == "note"
 
 
 def install_with_tls(site, name, size, model="initial-exec", tag=None, **options):
-    source = f'static __thread char block[{size}] __attribute__((tls_model("{model}"))); char *get(void) {{ return block; }}'
+    source = (
+        f'static __thread char block[{size}] __attribute__((tls_model("{model}"))); char *get(void) {{ return block; }}'
+    )
     core = elf.extension(site / name / "_core.so", source, **options)
     install(site, name, {f"{name}/__init__.py": IMPORT, f"{name}/_core.so": core}, **({"tag": tag} if tag else {}))
 
@@ -112,7 +119,7 @@ def install_with_tls(site, name, size, model="initial-exec", tag=None, **options
 )
 def test_static_tls_runs_out_when_it_really_does(venv, sizes, model, severity):
     names = [f"package{number}" for number in range(len(sizes))]
-    for name, size in zip(names, sizes):
+    for name, size in zip(names, sizes, strict=True):
         install_with_tls(venv.site, name, size, model)
 
     findings = scan(venv).of("static-tls-exhaustion")

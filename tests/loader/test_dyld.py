@@ -1,4 +1,4 @@
-"""The model of Apple's loader, on files from a real linker. The expectations come from dyld's source, not from a run."""
+"""The model of Apple's loader, on files from a real linker. What to expect comes from dyld's source, not a run."""
 
 import pytest
 
