@@ -58,6 +58,8 @@ std::vector<Command> all_commands(GeneralFlags& general);
 
 /// The first format is the default.
 Option format_option(std::string& into, std::vector<std::string> formats);
+/// Its values may be joined by commas.
+Option list_option(std::string name, std::string value, std::string help, std::vector<std::string>& into);
 /// A whole number from 1 up. Throws Error that names the flag.
 std::uint64_t parse_count(std::string_view flag, std::string_view text);
 

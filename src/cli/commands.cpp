@@ -63,6 +63,10 @@ Option format_option(std::string& into, std::vector<std::string> formats) {
   return {"--format", "FORMAT", "What to print", &into, std::move(formats), 'f'};
 }
 
+Option list_option(std::string name, std::string value, std::string help, std::vector<std::string>& into) {
+  return {.name = std::move(name), .value = std::move(value), .help = std::move(help), .into = &into, .commas = true};
+}
+
 std::uint64_t parse_count(std::string_view flag, std::string_view text) {
   const std::optional<std::int64_t> number = parse_integer(text);
   if (!number || *number < 1) fail(flag, " takes a whole number from 1 up, not '", text, "'");

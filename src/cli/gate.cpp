@@ -32,7 +32,7 @@ std::pair<std::string, std::string> parse_output(const std::string& text) {
 
 /// The top of the repository that the current folder is in.
 std::string find_checkout() {
-  const std::string here = current_folder();
+  std::string here = current_folder();
   for (const char* name : {"GITHUB_WORKSPACE", "CI_PROJECT_DIR"}) {
     const char* folder = std::getenv(name);
     if (folder != nullptr && is_within(here, folder)) return folder;
@@ -69,21 +69,9 @@ void Gate::add_options(Command& command) {
            &fail_on_,
            {"error", "warning", "note", "never"}},
           {"--allow-incomplete", "", "Pass although some files could not be read", &allow_incomplete_},
-          {.name = "--select",
-           .value = "RULE,...",
-           .help = "Report only these rules or families",
-           .into = &select_,
-           .commas = true},
-          {.name = "--ignore",
-           .value = "RULE,...",
-           .help = "Leave out these rules or families",
-           .into = &ignore_,
-           .commas = true},
-          {.name = "--severity",
-           .value = "RULE=LEVEL",
-           .help = "Regrade a rule or family",
-           .into = &severities_,
-           .commas = true},
+          list_option("--select", "RULE,...", "Report only these rules or families", select_),
+          list_option("--ignore", "RULE,...", "Leave out these rules or families", ignore_),
+          list_option("--severity", "RULE=LEVEL", "Regrade a rule or family", severities_),
       });
 }
 

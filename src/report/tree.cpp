@@ -21,19 +21,20 @@ void add_need(Page& page, const loader::Resolution& need, bool optional = false)
 std::vector<graph::Branch> without_platform_libraries(const Platform& platform, std::vector<graph::Branch> branches) {
   std::vector<graph::Branch> kept;
   std::vector<bool> has_sibling;  // By depth: whether a later need of the same parent was kept.
-  for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
-    const loader::File* file = branch->need.file;
+  std::reverse(branches.begin(), branches.end());
+  for (graph::Branch& branch : branches) {
+    const loader::File* file = branch.need.file;
     const bool ordinary = file != nullptr && !file->in_target &&
                           (file->package == nullptr || file->package->is_system()) &&
-                          loader::is_platform_library(platform, branch->need.request);
-    has_sibling.resize(branch->depth + 2);
+                          loader::is_platform_library(platform, branch.need.request);
+    has_sibling.resize(branch.depth + 2);
     const bool has_children = has_sibling.back();
     has_sibling.pop_back();
-    if (ordinary && branch->depth > 1 && !has_children) continue;
-    branch->repeated = branch->repeated && !ordinary;
-    branch->last = !has_sibling[branch->depth];
-    has_sibling[branch->depth] = true;
-    kept.push_back(std::move(*branch));
+    if (ordinary && branch.depth > 1 && !has_children) continue;
+    branch.repeated = branch.repeated && !ordinary;
+    branch.last = !has_sibling[branch.depth];
+    has_sibling[branch.depth] = true;
+    kept.push_back(std::move(branch));
   }
   std::reverse(kept.begin(), kept.end());
   return kept;

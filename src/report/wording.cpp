@@ -19,9 +19,10 @@ std::string elide(std::string_view name, char open, char close) {
     const bool in_operator = before.ends_with("operator") || before.ends_with("operator<");
     if (name[at] == open && !in_operator) {
       if (depth++ == 0) result += name.substr(at + 1).starts_with(close) ? concat(open) : concat(open, "...");
-    } else if (depth == 0 || (name[at] == close && --depth == 0)) {
-      result += name[at];
+      continue;
     }
+    if (depth > 0 && name[at] == close) --depth;
+    if (depth == 0) result += name[at];
   }
   return result;
 }

@@ -22,7 +22,7 @@ TEST(Printable, ShowsControlsAndInvalidBytes) {
 
 TEST(Page, NoTextMakesALineOrACommandOfItsOwn) {
   const std::vector<std::string> pieces = {"::", ":", " ", "\n", "\r", "\033", "##", "[", "word", "\xC2", "\xA0"};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int round = 0; round < 2000; ++round) {
     std::string text;
     for (int piece = 0; piece < 30; ++piece) text += pieces[random() % pieces.size()];

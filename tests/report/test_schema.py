@@ -49,5 +49,10 @@ def test_so_do_the_rarer_parts(tmp_path):
     script = write(tmp_path / "main.py", "import planner, router")
     result = linkclash("scan", CLASH, "--source", script, "--format=json")
     validate(result.json, "scan")
+    for module in ("planner", "router"):
+        write(tmp_path / "tests" / f"test_{module}.py", f"import {module}")
+    groups = linkclash("isolate", CLASH, "--source", tmp_path / "tests", "--format=json").json
+    assert groups["conflicts"]
+    validate(groups, "isolate")
     linkclash("scan", CLASH, "--write-baseline", tmp_path / "baseline.json")
     validate(json.loads((tmp_path / "baseline.json").read_text()), "baseline")

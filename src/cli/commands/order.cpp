@@ -30,13 +30,9 @@ Command order_command() {
       .description = {"Prints one order that avoids every clash which an order can avoid. The exit status is 1 when no "
                       "order is safe."},
       .options = {flags->session.targets_argument(),
-                  {.name = "--import",
-                   .value = "MODULE,...",
-                   .help = "The modules to order; with none, all whose order matters",
-                   .into = &flags->imports,
-                   .commas = true},
-                  format_option(flags->format, {"text", "json"}),
-                  flags->session.environment_option()},
+                  list_option("--import", "MODULE,...", "The modules to order; with none, all whose order matters",
+                              flags->imports),
+                  format_option(flags->format, {"text", "json"}), flags->session.environment_option()},
       .examples = {{"order .venv --import torch,onnx,sklearn", "Put these imports in an order that works"}},
       .run = [flags](const report::Style& style) { return run_order(*flags, style); },
   };

@@ -33,13 +33,9 @@ Command simulate_command() {
                       "that the source does not reveal. With --verbose, it shows which file wins where several define "
                       "a symbol; JSON has every binding."},
       .options = {flags->session.targets_argument(),
-                  {.name = "--import",
-                   .value = "MODULE,...",
-                   .help = "The modules to import, or the binaries to load, in order",
-                   .into = &flags->imports,
-                   .commas = true},
-                  format_option(flags->format, {"text", "json"}),
-                  flags->session.environment_option()},
+                  list_option("--import", "MODULE,...", "The modules to import, or the binaries to load, in order",
+                              flags->imports),
+                  format_option(flags->format, {"text", "json"}), flags->session.environment_option()},
       .examples = {{"simulate .venv --import torch,onnx", "See what these two imports load"}},
       .run = [flags](const report::Style& style) { return run_simulate(*flags, style); },
   };
