@@ -107,7 +107,7 @@ Found scattered_libraries(const Environment& environment, const Interpreter& pyt
   Found found;
   const auto consider = [&](const std::string& path) {
     const auto holds = [&](const std::string& folder) { return is_within(path, folder); };
-    if (!is_named_like_library(path) || std::ranges::any_of(walked, holds) || environment.excludes(path)) return;
+    if (std::ranges::any_of(walked, holds) || environment.excludes(path)) return;
     const std::optional<std::string> real = environment.tree->real_path(path);
     if (real && *real != path) found.aliases.emplace_back(path, *real);
     try {
@@ -118,9 +118,14 @@ Found scattered_libraries(const Environment& environment, const Interpreter& pyt
   };
   for (const Package& package : environment.packages) {
     if (package.manager != Manager::pip) continue;
-    for (const PackageFile& file : package.files) consider(file.path);
+    // A wheel that is under audit answers for its programs too.
+    for (const PackageFile& file : package.files) {
+      if (!package.archive.empty() || is_named_like_library(file.path)) consider(file.path);
+    }
   }
-  for (const auto& [module, path] : python.editable_modules) consider(path);
+  for (const auto& [module, path] : python.editable_modules) {
+    if (is_named_like_library(path)) consider(path);
+  }
   return found;
 }
 

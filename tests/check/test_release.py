@@ -162,6 +162,11 @@ def test_a_bundled_library_that_is_opened_first(release, library, venv):
     assert not scan(path).of("external-dependency")
 
 
+def test_a_wheel_that_holds_only_a_program(library, tmp_path):
+    files = {"alpha-1.0.data/scripts/tool": elf.executable(tmp_path / "tool", needs=[library])}
+    assert grades(scan(wheel(tmp_path / "dist", "alpha", files, tag=MANYLINUX)), "external-dependency") == ["error"]
+
+
 def test_musllinux_guarantees_no_cxx_runtime(release, tmp_path):
     runtime = elf.shared(tmp_path / "libstdc++.so.6", "int help(void) { return 1; }", cc="musl-gcc")
     path = release(user_of(runtime, cc="musl-gcc"), tag=f"cp38-abi3-musllinux_1_2_{ARCH}")

@@ -15,6 +15,7 @@ using loader::File;
 /// The wheel's files that need one outside library.
 struct Outside {
   WheelNeed first;
+  std::vector<std::string> names;  ///< Several when files are built against different releases of it.
   std::vector<const File*> users;
 };
 
@@ -26,10 +27,12 @@ class ExternalDependency final : public WheelCheck {
   void audit_wheel(const Wheel& wheel, Drafts& drafts) override {
     std::vector<const Requirement*> absent;
     const std::set<const Package*> required = requirements_of(wheel.package(), absent);
-    std::map<Name, Outside> outside;
+    std::map<std::string, Outside> outside;
     for (const WheelNeed& need : wheel.needs()) {
       if (is_met(wheel, need, required)) continue;
-      add_once(outside.try_emplace(need.need->name, Outside{need}).first->second.users, need.from);
+      Outside& library = outside.try_emplace(stable_file_name(need.need->name), Outside{need}).first->second;
+      add_once(library.names, need.need->name.str());
+      add_once(library.users, need.from);
     }
     // A file that needs one library named after a dependency takes that dependency's other libraries from it too.
     std::map<const File*, std::string> partners;
@@ -39,13 +42,14 @@ class ExternalDependency final : public WheelCheck {
         for (const File* user : library.users) partners.try_emplace(user, requirement->name);
       }
     }
-    std::erase_if(absent, [](const Requirement* requirement) { return requirement->optional; });
+    std::vector<std::string> unaudited;
+    for (const Requirement* requirement : absent) {
+      if (!requirement->optional) add_once(unaudited, requirement->name);
+    }
     for (const auto& [name, library] : outside) {
       const auto partner = partners.find(library.first.from);
-      std::vector<std::string> providers;
-      for (const Requirement* requirement : absent) add_once(providers, requirement->name);
-      if (partner != partners.end()) providers = {partner->second};
-      drafts.push_back(report(wheel, library, providers, partner != partners.end()));
+      const bool is_named = partner != partners.end();
+      drafts.push_back(report(wheel, library, is_named ? std::vector{partner->second} : unaudited, is_named));
     }
   }
 
@@ -123,8 +127,9 @@ class ExternalDependency final : public WheelCheck {
     Draft draft =
         wheel.draft("external-dependency", is_fatal && wheel.is_portable() ? Severity::error : Severity::warning,
                     stable_file_name(name));
-    draft.message = concat(wheel.package().name, " needs ", name, ", which is not in the wheel and which ",
-                           wheel.promise_for(*library.first.from)->platform_name, " does not guarantee");
+    draft.message =
+        concat(wheel.package().name, " needs ", join(library.names, " or "), ", which is not in the wheel and which ",
+               wheel.promise_for(*library.first.from)->platform_name, " does not guarantee");
     draft.effect = concat(name_files(library.users), " cannot load on a system that lacks the library",
                           is_fatal ? "" : "; the rest of the package may work without");
     if (bundled != nullptr) {
@@ -148,7 +153,7 @@ class ExternalDependency final : public WheelCheck {
                                                     ? concat(", of ", found->package->name, ", which is not required")
                                                     : ", which only this machine is known to have"));
     }
-    draft.detail("library", std::string(name));
+    for (const std::string& each : library.names) draft.detail("library", each);
     for (const File* user : library.users) draft.blame(*user);
     return draft;
   }
