@@ -117,7 +117,10 @@ const std::vector<component::Holding>& Subject::holdings() {
   if (state.holdings) return *state.holdings;
   std::vector<const binary::Object*> objects;
   for (const loader::File* file : catalog().files()) objects.push_back(file->object);
-  return state.holdings.emplace(component::take_inventory(objects, components(), state.build));
+  constexpr std::size_t few_files = 32;
+  const bool is_shallow = state.environment.python && objects.size() > few_files;
+  const auto depth = is_shallow ? component::Depth::exports : component::Depth::symbol_tables;
+  return state.holdings.emplace(component::take_inventory(objects, components(), state.build, depth));
 }
 
 std::vector<Component> Subject::inventory() {

@@ -32,6 +32,11 @@ loader::Index provider(const loader::LinkMap& map, loader::Index from, Name name
   return from;
 }
 
+bool is_installed(const loader::File& file) {
+  return file.package != nullptr && file.package->archive.empty() &&
+         file.package->manager != environment::Manager::checkout;
+}
+
 std::string both_named(const loader::File& one, const loader::File& other) {
   const bool by_file = same_owner(one, other);
   const std::string first = by_file ? one.label : owner_name(one);

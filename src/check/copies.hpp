@@ -14,6 +14,9 @@ loader::Index provider(const loader::LinkMap& map, loader::Index from, const bin
 /// The same by name, for a symbol that the file defines. One that it does not export stays its own.
 loader::Index provider(const loader::LinkMap& map, loader::Index from, Name name);
 
+/// Part of a released package, as opposed to a build, a checkout or a wheel under audit.
+bool is_installed(const loader::File& file);
+
 /// "a and b" for two packages' files, and otherwise the two files.
 std::string both_named(const loader::File& one, const loader::File& other);
 

@@ -28,6 +28,7 @@ struct Definition {
 struct Definitions {
   std::vector<Definition> list;
   std::size_t exports = 0;  ///< All of the file's own, in a cluster or not.
+  bool is_known = false;    ///< Most of those belong to known libraries.
 };
 
 using Archives = std::unordered_map<std::string_view, std::string_view>;
@@ -49,11 +50,43 @@ Archives archive_definitions(const buildtree::BuildTree& build, const Components
   return archives;
 }
 
+/// A library with no namespace falls into a cluster for each class or prefix. Many clusters in the same files are
+/// taken for one library, named after the cluster that most of their names start with, or else the largest.
+void join_fragments(std::vector<Holding>& clusters) {
+  constexpr std::size_t many = 4;
+  std::map<std::vector<std::size_t>, std::vector<Holding*>> by_files;
+  for (Holding& cluster : clusters) {
+    std::vector<std::size_t> files;
+    for (const Holder& holder : cluster.holders) files.push_back(holder.file);
+    if (!cluster.name.ends_with(".a")) by_files[files].push_back(&cluster);
+  }
+  for (auto& entry : by_files) {
+    const std::vector<Holding*>& fragments = entry.second;
+    if (fragments.size() < many) continue;
+    const auto weight = [&](const Holding* cluster) {
+      std::size_t symbols = 0;
+      // They are sorted by name, so those that start with this one's follow it.
+      for (auto next = std::ranges::lower_bound(fragments, cluster);
+           next != fragments.end() && (*next)->name.starts_with(cluster->name); ++next) {
+        symbols += (*next)->symbols.size();
+      }
+      return symbols;
+    };
+    Holding* whole = *std::ranges::max_element(fragments, {}, weight);
+    for (Holding* fragment : fragments) {
+      if (fragment == whole) continue;
+      whole->symbols.insert(whole->symbols.end(), fragment->symbols.begin(), fragment->symbols.end());
+      fragment->symbols.clear();
+    }
+  }
+  std::erase_if(clusters, [](const Holding& cluster) { return cluster.symbols.empty(); });
+}
+
 class Clusterer {
  public:
   Clusterer(std::span<const binary::Object* const> objects, const Components& components,
-            const buildtree::BuildTree& build)
-      : objects_(objects), components_(components), archives_(archive_definitions(build, components)) {}
+            const buildtree::BuildTree& build, Depth depth)
+      : objects_(objects), components_(components), depth_(depth), archives_(archive_definitions(build, components)) {}
 
   std::vector<Holding> find() {
     files_.resize(objects_.size());
@@ -65,9 +98,10 @@ class Clusterer {
     for (auto& [name, cluster] : clusters) {
       if (!is_unknown_static_library(cluster)) continue;
       cluster.name = name;
-      std::sort(cluster.symbols.begin(), cluster.symbols.end());
       found.push_back(std::move(cluster));
     }
+    join_fragments(found);
+    for (Holding& cluster : found) std::sort(cluster.symbols.begin(), cluster.symbols.end());
     return found;
   }
 
@@ -81,18 +115,24 @@ class Clusterer {
   /// Empty for a name that belongs in none.
   std::string_view cluster_of(std::string_view name, const Scope& scope) const {
     if (const auto archive = archives_.find(name); archive != archives_.end()) return archive->second;
-    return scope.name.empty() || scope.is_template || components_.library_of(name) != nullptr ? "" : scope.name;
+    return scope.name.empty() || scope.is_template ? "" : scope.name;
   }
 
   Definitions definitions_in(const binary::Object& object) const {
     Definitions found;
+    std::size_t known = 0;
     for (const binary::Symbol& symbol : object.symbols()) {
       if (!is_own_definition(symbol) || symbol.hidden_version) continue;
       ++found.exports;
+      if (components_.library_of(symbol.name) != nullptr) {
+        ++known;
+        continue;
+      }
       const std::string_view cluster = cluster_of(symbol.name, scope_of(symbol.name));
       if (!cluster.empty()) found.list.push_back({symbol.name, cluster, true});
     }
-    add_hidden(object, found.list);
+    found.is_known = known * 2 > found.exports;
+    if (depth_ == Depth::symbol_tables) add_hidden(object, found.list);
     return found;
   }
 
@@ -107,6 +147,7 @@ class Clusterer {
     }
     for (std::size_t at = 0; at < names.size(); ++at) {
       if (plain_lead[scopes[at].name] <= 0 && !archives_.contains(names[at])) continue;
+      if (components_.library_of(names[at]) != nullptr) continue;
       const std::string_view cluster = cluster_of(names[at], scopes[at]);
       if (!cluster.empty()) list.push_back({Name(names[at]), cluster, false});
     }
@@ -160,13 +201,17 @@ class Clusterer {
     };
     const std::vector<Holder>& holders = cluster.holders;
     if (holders.size() < 2 || std::ranges::none_of(holders, &Holder::is_static)) return false;
-    if (std::ranges::any_of(holders, is_known)) return false;
+    const auto is_mostly_known = [&](const Holder& holder) { return files_[holder.file].is_known; };
+    if (!archives_.contains(cluster.symbols.front()) &&
+        (std::ranges::any_of(holders, is_known) || std::ranges::all_of(holders, is_mostly_known)))
+      return false;
     const std::string first = stem(holders.front());
     return first.empty() || std::ranges::any_of(holders, [&](const Holder& holder) { return stem(holder) != first; });
   }
 
   std::span<const binary::Object* const> objects_;
   const Components& components_;
+  Depth depth_;
   Archives archives_;
   std::vector<Definitions> files_;
   std::vector<Count> counts_;  // By the name's id.
@@ -175,8 +220,8 @@ class Clusterer {
 }  // namespace
 
 std::vector<Holding> find_clusters(std::span<const binary::Object* const> objects, const Components& components,
-                                   const buildtree::BuildTree& build) {
-  return Clusterer(objects, components, build).find();
+                                   const buildtree::BuildTree& build, Depth depth) {
+  return Clusterer(objects, components, build, depth).find();
 }
 
 }  // namespace linkclash::component

@@ -6,6 +6,6 @@
 namespace linkclash::component {
 
 std::vector<Holding> find_clusters(std::span<const binary::Object* const> objects, const Components& components,
-                                   const buildtree::BuildTree& build);
+                                   const buildtree::BuildTree& build, Depth depth);
 
 }  // namespace linkclash::component

@@ -8,7 +8,7 @@
 namespace linkclash::component {
 
 std::vector<Holding> take_inventory(std::span<const binary::Object* const> objects, const Components& components,
-                                    const buildtree::BuildTree& build) {
+                                    const buildtree::BuildTree& build, Depth depth) {
   std::vector<std::span<const Copy>> copies(objects.size());
   parallel_for(objects.size(), [&](std::size_t file) { copies[file] = components.in(*objects[file]); });
 
@@ -24,7 +24,7 @@ std::vector<Holding> take_inventory(std::span<const binary::Object* const> objec
       holding.holders.push_back({file, copy.version, copy.is_static, copy.exported});
     }
   }
-  for (Holding& cluster : find_clusters(objects, components, build)) {
+  for (Holding& cluster : find_clusters(objects, components, build, depth)) {
     const std::string name = cluster.name;
     holdings.emplace(name, std::move(cluster));
   }

@@ -158,6 +158,47 @@ def test_a_local_guard_is_found_between_unrelated_packages(venv, libraries):
     assert outcome(venv.imports("alpha", "beta")) == outcome(venv.imports("beta", "alpha")) == "twice"
 
 
+STRING = "#include <string>\nstd::string name = {}; void* use() {{ return &name; }}"
+LATER = """#include <vector>
+std::vector<int> list;
+void* use() { list.push_back(1); return &list; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "flags", "crashes"),
+    [
+        (STRING.format('"a name too long for the string itself"'), "-O0", True),
+        (STRING.format('"a name too long for the string itself"'), "-O2", True),
+        (STRING.format('"short"'), "-O0", False),
+        (STRING.format('"short"'), "-O2", False),
+        (LATER, "-O2", True),
+    ],
+    ids=["long", "long-optimised", "short", "short-optimised", "filled-later"],
+)
+def test_only_an_object_that_can_hold_memory_is_an_error(tmp_path, source, flags, crashes):
+    code = elf.object_file(tmp_path / "util.o", source, cc="g++", flags=[flags])
+    users = [elf.shared(tmp_path / "app" / f"lib{name}.so", cc="g++", needs=[code]) for name in "ab"]
+    main = "void* use(); int main() { return !use(); }"
+    program = elf.executable(tmp_path / "app" / "app", main, cc="g++", needs=users, rpath="$ORIGIN")
+
+    assert run(program).status == (-6 if crashes else 0)
+    assert scan(program.parent).one("double-initialization")["severity"] == ("error" if crashes else "warning")
+
+
+def test_a_harmless_object_within_an_installed_package_is_a_note(venv, tmp_path):
+    code = elf.object_file(tmp_path / "util.o", STRING.format('"short"'), cc="g++")
+    files = {f"lib{name}.so": elf.shared(tmp_path / f"lib{name}.so", cc="g++", needs=[code]) for name in "ab"}
+    install(
+        venv,
+        {**files, "libparent.so": elf.shared(tmp_path / "libparent.so", needs=[*files.values()], rpath="$ORIGIN")},
+        JOINED["parent-needs-both"],
+    )
+
+    assert venv.imports("app").status == 0
+    assert scan(venv).one("double-initialization")["severity"] == "note"
+
+
 PROJECT = """
 cmake_minimum_required(VERSION 3.16)
 project(sample CXX)
@@ -166,7 +207,7 @@ add_library(util ${KIND} util.cpp)
 add_library(reader SHARED user.cpp)
 target_link_libraries(reader PRIVATE util ${OPTION})
 add_executable(app main.cpp)
-target_link_libraries(app PRIVATE reader util ${OPTION})
+target_link_libraries(app PRIVATE util reader ${OPTION})
 """
 
 

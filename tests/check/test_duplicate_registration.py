@@ -7,8 +7,6 @@ import pytest
 
 from support import call, elf, scan, write
 
-HIDE = ["-Wl,--exclude-libs,ALL"]
-
 
 def library(name):
     path = Path(call("g++", f"-print-file-name={name}").strip())
@@ -105,8 +103,10 @@ def test_different_flags(venv, tmp_path):
 
 
 def test_a_private_registry_each(venv, tmp_path):
-    inputs = [gflag(tmp_path, "depth"), library("libgflags.a")]
-    install_pair(venv, tmp_path, inputs, inputs, flags=HIDE)
+    flag = gflag(tmp_path, "depth")
+    private = write(venv.site / "libgflags-private.so", library("libgflags.so").read_bytes())
+    call("patchelf", "--set-soname", private.name, private)
+    install_pair(venv, tmp_path, [flag, "-lgflags"], [flag, private], rpath="$ORIGIN")
 
     assert_healthy(venv)
 

@@ -21,6 +21,14 @@ struct Initialisation {
 /// With `concerning`, decodes only the code that leads to those symbols' slots, which in a large file is far quicker.
 Initialisation initialisation(const Object& object, std::span<const Name> concerning = {});
 
+/// How the initialisers set up an exported object whose destructor they register.
+struct Construction {
+  Name object;
+  Name destructor;         ///< Empty unless the loader binds it.
+  bool allocates = false;  ///< Constructing it evidently takes memory from the heap.
+};
+std::vector<Construction> constructions(const Object& object);
+
 /// The dynamic symbols that a function calls or addresses through the PLT or GOT, itself or by way of the functions
 /// that it calls directly, down to `depth` calls.
 std::vector<Name> symbols_used_by(const Object& object, const Symbol& function, int depth = 2);

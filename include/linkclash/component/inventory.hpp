@@ -1,6 +1,7 @@
 // Internal. The libraries in a set of files: known ones by signature, and others by the definitions that files share.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,8 +26,11 @@ struct Holding {
   std::vector<Name> symbols;  ///< Sorted. Its markers, or with no signature the definitions that the holders share.
 };
 
+/// Where to look for libraries with no signature. Symbol tables cost time, and say less the more files there are.
+enum class Depth : std::uint8_t { exports, symbol_tables };
+
 /// Sorted by name. A library with no signature is named after its archive in `build`, or else its namespace or prefix.
 std::vector<Holding> take_inventory(std::span<const binary::Object* const> objects, const Components& components,
-                                    const buildtree::BuildTree& build);
+                                    const buildtree::BuildTree& build, Depth depth);
 
 }  // namespace linkclash::component

@@ -134,7 +134,8 @@ class ElfObject final : public Object {
     bool sections_are_sound = false;
     for (const Section& section : sections()) {
       if (section.type != sht_progbits) continue;
-      const bool is_constant = section.name.starts_with(".rodata") || section.name.starts_with(".lrodata");
+      const bool is_constant = section.name.starts_with(".rodata") || section.name.starts_with(".lrodata") ||
+                               section.name == "protodesc_cold";  // Where protobuf keeps its descriptors.
       if (!is_constant && section.name != ".text") continue;
       if (!agrees_with_segments(section)) return read_only_segments();
       sections_are_sound = true;

@@ -15,6 +15,16 @@ namespace {
 using loader::File;
 using loader::Index;
 
+/// What a second destruction does, from what the object holds: nothing, perhaps something later, or memory at once.
+enum class Harm : std::uint8_t { unlikely, likely, certain };
+
+/// A package's own files have always met like this, so its users would have seen a crash.
+Severity grade(Harm harm, const File& one, const File& other) {
+  if (harm == Harm::certain) return Severity::error;
+  if (same_owner(one, other) && is_installed(one)) return Severity::note;
+  return harm == Harm::unlikely || same_owner(one, other) ? Severity::warning : Severity::error;
+}
+
 bool is_variable(const binary::Symbol& symbol) {
   const std::string_view name = symbol.name;
   return symbol.defined && symbol.writable && symbol.type == binary::SymbolType::data && !name.starts_with("_ZGV");
@@ -101,16 +111,35 @@ class DoubleInitialization final : public Check {
     return has(entry->second, name);
   }
 
-  Draft report(const process::Process& process, Index first, Index second, const std::vector<Name>& names) {
+  Harm harm_of(const File& file, Name name) {
+    const auto [entry, is_new] = constructions_.try_emplace(&file);
+    if (is_new) entry->second = binary::constructions(*file.object);
+    const auto found = std::ranges::find(entry->second, name, &binary::Construction::object);
+    if (found == entry->second.end()) return Harm::likely;
+    if (found->allocates) return Harm::certain;
+    const std::string_view destructor = found->destructor;
+    const bool is_inert = destructor.starts_with("_ZNSt7__cxx1112basic_string") || destructor.starts_with("_ZNSsD") ||
+                          contains(lower(destructor), "mutex");
+    return is_inert ? Harm::unlikely : Harm::likely;
+  }
+
+  Draft report(const process::Process& process, Index first, Index second, std::vector<Name> names) {
     const File& winner = process.file(first);
     const File& loser = process.file(second);
-    if (reported_.emplace(&winner, &loser).second) clashes_.push_back({&winner, &loser});
+    std::ranges::stable_sort(names, std::greater(), [&](Name name) { return harm_of(loser, name); });
+    const Harm harm = harm_of(loser, names.front());
+    const Severity severity = grade(harm, winner, loser);
+    if (severity > Severity::note && reported_.emplace(&winner, &loser).second) clashes_.push_back({&winner, &loser});
     std::vector<std::string> objects;
     for (const Name name : names) objects.push_back(demangle(name));
 
-    Draft draft("double-initialization", Severity::error, owner_identity(winner, loser));
+    Draft draft("double-initialization", severity, owner_identity(winner, loser));
     draft.message = concat(both_named(winner, loser), " both construct and destroy ", in_words(objects, 1));
     draft.effect = "the process aborts or crashes as it exits, with \"double free\" or \"invalid pointer\"";
+    if (harm != Harm::certain) {
+      draft.effect = concat("if the object holds memory by then, ", draft.effect);
+      draft.confidence = Confidence::medium;
+    }
     draft.show(process, first, "constructs the object");
     draft.show(process, second, "constructs it again, at the same address");
     draft.show_promotion(context().environment, process, first);
@@ -121,6 +150,7 @@ class DoubleInitialization final : public Check {
 
   std::unordered_map<const File*, std::vector<const binary::Symbol*>> shared_;
   std::map<std::pair<const File*, bool>, std::vector<Name>> destroyed_;
+  std::unordered_map<const File*, std::vector<binary::Construction>> constructions_;
   std::set<std::pair<const File*, const File*>> reported_;
   std::vector<Suspects> clashes_;
 };

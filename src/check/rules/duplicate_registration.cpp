@@ -141,6 +141,7 @@ class DuplicateRegistration final : public Check {
       draft.fix = concat("Build ", archive,
                          " as one shared library, so that it registers once. Hiding its symbols is not enough.");
     }
+    draft.yields_to = {"symbol-capture"};
     drafts.push_back(std::move(draft));
   }
 

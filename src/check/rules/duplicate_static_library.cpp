@@ -29,8 +29,6 @@ bool has_own_rule(const Holding& holding) {
   return has(std::vector<std::string_view>{"libgomp", "llvm-openmp", "intel-openmp", "libstdc++"}, holding.name);
 }
 
-bool is_installed(const File& file) { return file.package != nullptr && file.package->archive.empty(); }
-
 class DuplicateStaticLibrary final : public Check {
  public:
   using Check::Check;
@@ -58,6 +56,9 @@ class DuplicateStaticLibrary final : public Check {
   void audit(Drafts& drafts) override {
     for (const Holding& holding : context().inventory) {
       if (has_own_rule(holding) || mixed_.contains(&holding)) continue;
+      const auto is_released = [&](const Holder& holder) { return is_installed(file_of(holder)); };
+      // How other people's packages divide up their own code is nothing that a user can act on.
+      if (holding.library == nullptr && std::ranges::all_of(holding.holders, is_released)) continue;
       std::vector<const Holder*> holders;
       for (const Holder& holder : holding.holders) {
         if (can_meet_another(holding, holder)) holders.push_back(&holder);
@@ -129,7 +130,11 @@ class DuplicateStaticLibrary final : public Check {
     const bool differ =
         crossing.sizes_differ || (are_known && !component::same_abi(*holding.library, winner.version, loser.version));
     // Copies within an installed package were released together, and so were tested together.
-    const bool is_benign = is_installed(one) && is_installed(other) && !differ && (same_owner(one, other) || are_known);
+    // A known library with a C interface is made to be replaced by another release.
+    const bool is_replaceable =
+        are_known || (holding.library != nullptr && !crossing.lost.front().view().starts_with("_Z"));
+    const bool is_benign =
+        is_installed(one) && is_installed(other) && !differ && (same_owner(one, other) || is_replaceable);
     const Severity grade = is_benign ? Severity::note : Severity::warning;
 
     Draft draft(std::string(rule), grade, concat(holding.name, ' ', owner_identity(one, other)));

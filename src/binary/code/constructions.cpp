@@ -1,0 +1,99 @@
+// Whether a global object takes heap memory as it is constructed. A compiler emits each object's construction and then
+// its __cxa_atexit call, so the calls just before that one are the evidence.
+#include <array>
+#include <utility>
+
+#include "../symbol_table.hpp"
+#include "linkclash/base/text.hpp"
+#include "linkclash/binary/code.hpp"
+#include "walker.hpp"
+
+namespace linkclash::binary {
+namespace {
+
+using code::Machine;
+using code::Value;
+using code::Walker;
+
+std::string_view name_of(const Value& value) { return value.kind == Value::Kind::symbol ? value.slot->symbol : ""; }
+
+bool is_allocator(std::string_view name) {
+  constexpr auto functions = std::to_array<std::string_view>({"malloc", "calloc", "strdup", "_Znwm", "_Znam"});
+  return has(functions, name) || contains(name, "9_M_createE") || contains(name, "9_S_createE");
+}
+
+struct Allocations final : code::Observer {
+  void on_call(const Value& callee, const Machine& /*machine*/) override {
+    seen = seen || is_allocator(name_of(callee));
+  }
+
+  bool seen = false;
+};
+
+/// The last call before an object's destructor is registered, but for those to the C library.
+struct LastCall {
+  Value callee;
+  Value self;
+  Value argument;
+};
+
+struct Registration {
+  Value object;
+  Value destructor;
+  LastCall last;
+};
+
+struct Registrations final : code::Observer {
+  void on_call(const Value& callee, const Machine& machine) override {
+    const std::string_view name = name_of(callee);
+    if (name == "__cxa_atexit") {
+      found.push_back({machine.argument(1), machine.argument(0), std::exchange(last, {})});
+    } else if (is_allocator(name) || name.empty() ||
+               (name.starts_with("_Z") && !name.starts_with("_ZNSa") && !contains(name, "allocatorIcED"))) {
+      last = {callee, machine.argument(0), machine.argument(1)};
+    }
+  }
+  void on_return(const Machine& /*machine*/) override { last = {}; }
+
+  LastCall last;
+  std::vector<Registration> found;
+};
+
+bool allocates(const Object& object, const Registration& registration) {
+  const auto& [callee, self, argument] = registration.last;
+  if (is_allocator(name_of(callee))) return true;
+  if (self.address() != registration.object.address()) return false;
+  // A string keeps up to 15 characters within itself, so its constructor's call to the allocator proves nothing.
+  constexpr std::size_t short_string = 15;
+  if (contains(name_of(registration.destructor), "basic_string") ||
+      name_of(registration.destructor).starts_with("_ZNSs")) {
+    const std::string_view text = argument.address() != 0 ? object.bytes_at(argument.address()) : "";
+    return text.size() > short_string && text.substr(0, short_string + 1).find('\0') == std::string_view::npos;
+  }
+  Allocations allocations;
+  if (callee.address() != 0) Walker(object, {.depth = 0, .instructions = 2000}).walk({callee.address()}, allocations);
+  return allocations.seen;
+}
+
+}  // namespace
+
+std::vector<Construction> constructions(const Object& object) {
+  if (!Walker::can_walk(object)) return {};
+  return empty_if_damaged([&] {
+    Registrations registrations;
+    Walker(object, {.depth = 3, .instructions = 400'000}).walk(object.image().initialisers(), registrations);
+    std::unordered_map<std::uint64_t, Name> exported;
+    for (const Symbol& symbol : object.symbols()) {
+      if (symbol.defined && symbol.writable) exported.emplace(symbol.value, symbol.name);
+    }
+    std::vector<Construction> found;
+    for (const Registration& registration : registrations.found) {
+      const auto name = exported.find(registration.object.address());
+      if (name == exported.end()) continue;
+      found.push_back({name->second, Name(name_of(registration.destructor)), allocates(object, registration)});
+    }
+    return found;
+  });
+}
+
+}  // namespace linkclash::binary
