@@ -14,7 +14,7 @@ using loader::File;
 using loader::Index;
 
 constexpr std::string_view system_runtime = "libstdc++.so.6";
-constexpr std::size_t most_victims = 3;
+constexpr std::size_t most_victims = 2;
 
 bool is_system_runtime(const File& file) {
   return (file.object != nullptr ? file.object->header().soname.view() : base_name(file.path)) == system_runtime;
@@ -66,7 +66,11 @@ class LeakedCxxRuntime final : public Check {
       const bool is_release = leaker->package != nullptr && !leaker->package->archive.empty();
       Severity grade = is_release && reach == process::Reach::certain ? Severity::error : Severity::warning;
       if (preloaded != loader::none && start.is_global(preloaded) && !is_release) grade = Severity::note;
-      drafts.push_back(describe_leak(*leaker, grade, "the shared libstdc++ of any other C++ library"));
+      Draft& draft =
+          drafts.emplace_back(describe_leak(*leaker, grade, "the shared libstdc++ of any other C++ library"));
+      for (const File* victim : victims_of(*leaker)) {
+        if (grade > Severity::note && victim->package != nullptr) draft.blame(*victim->package);
+      }
     }
   }
 
