@@ -100,7 +100,8 @@ Draft& Draft::detail(std::string label, std::string text) {
 }
 
 std::string owner_name(const loader::File& file) {
-  return file.package != nullptr ? file.package->name : std::string(base_name(file.path));
+  if (file.package != nullptr) return file.package->name;
+  return contains(file.path, ".cpython-") ? stable_file_name(file.path) : std::string(base_name(file.path));
 }
 
 std::string identity(const loader::File& file) {

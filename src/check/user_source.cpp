@@ -52,8 +52,8 @@ std::string reordering_fix(const Draft& finding) {
   for (auto module = finding.safe_order.begin(); module != finding.safe_order.end() && !is_late(*module); ++module) {
     lines.push_back(concat("`import ", *module, "  # noqa: F401`"));
   }
-  return concat("put ", in_words(lines), " above the first import that loads ", finding.bad_order.front(),
-                ", followed by the line `# isort: split`, so that isort and ruff keep it there");
+  return concat("Put ", in_words(lines), " above the first import that loads ", finding.bad_order.front(),
+                ", followed by the line `# isort: split`, so that isort and ruff keep it there.");
 }
 
 /// For a finding about files and not about a process: whether the user's code gets to any of them.

@@ -9,6 +9,9 @@ namespace {
 
 using process::Entry;
 
+// A cause that hits everyone names only a few of its victims.
+constexpr std::size_t most_packages = 4;
+
 Severity severity_in(const Drafts& drafts, const Draft& sought) {
   const auto found = std::ranges::find(drafts, sought.fingerprint, &Draft::fingerprint);
   return found != drafts.end() ? found->severity : Severity::note;
@@ -95,6 +98,9 @@ void Verdicts::consider(Verdict verdict) {
     kept = std::move(verdict);
   } else if (rank(verdict) == rank(kept) && kept.reverse_is_safe && verdict.reverse_is_safe) {
     kept.bad.push_back(verdict.bad.front());
+    for (const std::string& package : verdict.draft.packages) {
+      if (kept.draft.packages.size() < most_packages) add_once(kept.draft.packages, package);
+    }
   }
 }
 
@@ -111,7 +117,10 @@ Drafts Verdicts::take() {
       add_once(late, second);
     }
     draft.bad_order = joined(names_of(early), names_of(late));
-    if (verdict.reverse_is_safe) draft.safe_order = joined(names_of(late), names_of(early));
+    if (!verdict.reverse_is_safe) continue;
+    draft.safe_order = joined(names_of(late), names_of(early));
+    draft.fix = concat(late.front()->kind == Entry::Kind::library ? "Load " : "Import ", in_words(names_of(late)),
+                       " before ", in_words(names_of(early)), ". Where you cannot: ", draft.fix);
   }
   return drafts;
 }

@@ -83,8 +83,9 @@ VersionHeader read_header(const Table& table) {
 }
 
 Family read_family(const Table& table) {
-  table.allow({"name", "symbols"});
-  return {table.text("name"), required_words(table, "symbols")};
+  table.allow({"name", "symbols", "stable_since"});
+  return {table.text("name"), required_words(table, "symbols"),
+          table.has("stable_since") ? table.text("stable_since") : ""};
 }
 
 Registry read_registry(const Table& table) {

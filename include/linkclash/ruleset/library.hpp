@@ -17,6 +17,7 @@ inline constexpr std::size_t searchable_length = 15;
 struct Family {
   std::string name;
   std::vector<std::string> symbols;  ///< Patterns.
+  std::string stable_since;          ///< Releases from this one on can work on each other's objects.
 };
 
 /// One way to read a copy's version. The groups of `pattern`, joined by dots, are the version.

@@ -102,8 +102,8 @@ class MissingSymbol : public Check {
     if (library != nullptr) {
       draft.blame(*library).detail("gets", library->label);
       if (library->package != nullptr && !same_owner(*library, file)) {
-        draft.fix = concat("install releases of ", owner_name(file), " and ", owner_name(*library),
-                           " that were built for each other, or rebuild ", owner_name(file), " against this one");
+        draft.fix = concat("Install releases of ", owner_name(file), " and ", owner_name(*library),
+                           " that were built for each other, or rebuild ", owner_name(file), " against this one.");
       }
     }
     for (const Name name : failure.symbols) draft.symbol(file, name);

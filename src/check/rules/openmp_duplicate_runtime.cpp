@@ -85,7 +85,7 @@ class DuplicateRuntime : public Check {
     for (const File* file : runtimes) draft.blame(*file).detail("runtime", file->label);
     draft.message = concat(runtimes.size(), " OpenMP runtimes can be loaded side by side");
     draft.effect = two_pools;
-    draft.fix = "nothing, unless it is slow: then limit the threads with OMP_NUM_THREADS or threadpoolctl";
+    draft.fix = "Nothing, unless it is slow: then limit the threads with OMP_NUM_THREADS or threadpoolctl.";
     drafts.push_back(std::move(draft));
   }
 
@@ -158,7 +158,7 @@ class DuplicateRuntime : public Check {
     if (linker != loader::none) {
       draft.message = concat(process.file(linker).label, " is linked with two OpenMP runtimes");
       draft.fix =
-          "link one runtime: build every part with one compiler's OpenMP, and drop the other from the link line";
+          "Link one runtime: build every part with one compiler's OpenMP, and drop the other from the link line.";
       draft.blame(process.file(linker));
     } else if (same_owner(user_of(first), user_of(second))) {
       draft.message = concat(place_of(user_of(first)), " loads two OpenMP runtimes");

@@ -56,10 +56,18 @@ bool are_one_project(const component::Components& components, const File& one, c
   });
 }
 
+bool keeps_state(const component::Components& components, const File& file) {
+  return std::ranges::any_of(components.in(*file.object), [](const component::Copy& copy) {
+    return !copy.is_static && !copy.library->families.empty();
+  });
+}
+
 /// A library that the loser needs, and the other copy of it that the winner brings.
 struct SplitCore {
   Index own = loader::none;
   Index foreign = loader::none;
+  /// The package's own code uses the library, or it is known to keep state. Otherwise only a bundled helper does.
+  bool is_central = false;
 };
 
 class SonameCollision : public Check {
@@ -133,11 +141,14 @@ class SonameCollision : public Check {
       });
       if (foreign == brought.end() || !are_one_project(context().components, *collision.loser, *map[own].file))
         continue;
+      std::optional<SplitCore> core;
       for (Index user = 0; user < map.size(); ++user) {
         const bool is_of_requester = user == collision.requester || same_owner(*map[user].file, requester);
-        if (is_of_requester && has(map[user].needs, own, &loader::Resolution::index))
-          return SplitCore{own, foreign->index};
+        if (!is_of_requester || !has(map[user].needs, own, &loader::Resolution::index)) continue;
+        if (!core) core = {own, foreign->index, keeps_state(context().components, *map[own].file)};
+        core->is_central = core->is_central || map[user].root == user;
       }
+      if (core) return core;
     }
     return std::nullopt;
   }
@@ -158,7 +169,15 @@ class SonameCollision : public Check {
     } else if (const std::optional<SplitCore> core = split_core(collision)) {
       draft.effect =
           concat(owner_name(requester), " passes objects made by its own ", stable_file_name(map[core->own].file->path),
-                 " to a helper that is bound to another copy, so those calls fail or crash");
+                 " to a helper that is bound to another copy, so those calls ",
+                 core->is_central ? "fail or crash" : "may fail");
+      // All the helpers of one library are one cause.
+      draft.cause =
+          concat(stable_file_name(map[core->own].file->path), ' ', owner_identity(*collision.winner, *collision.loser));
+      if (!core->is_central) {
+        draft.severity = Severity::warning;
+        draft.confidence = Confidence::low;
+      }
       draft.detail("copies", concat(map[core->own].file->label, " and ", map[core->foreign].file->label));
     } else if (collision.winner->in_target && collision.loser->in_target && requester.package != nullptr) {
       draft.severity = Severity::note;

@@ -26,6 +26,15 @@ struct Calls {
 /// A copy that does some of the work, and one symbol that leads there.
 using Implementations = std::map<Index, Name>;
 
+Severity grade(const Family& family, const Versions& versions) {
+  if (!versions.known()) return Severity::error;
+  const auto is_stable = [&family](const std::string& version) {
+    return !family.stable_since.empty() && compare_versions(version, family.stable_since) >= 0;
+  };
+  if (is_stable(versions.one) && is_stable(versions.other)) return Severity::note;
+  return versions.differ() ? Severity::error : Severity::warning;
+}
+
 class SplitFamily : public Check {
  public:
   using Check::Check;
@@ -125,12 +134,14 @@ class SplitFamily : public Check {
     if (same_owner(captor, victim)) return;
 
     const Versions versions = versions_of(context().components, calls.library, captor, process.file(other->first));
-    const bool one_release = versions.known() && !versions.differ();
-    Draft draft("symbol-capture", one_release ? Severity::warning : Severity::error,
-                concat(calls.family->name, ' ', owner_identity(captor, victim)));
+    Draft draft("symbol-capture", grade(*calls.family, versions),
+                concat("split ", calls.library->name, ' ', owner_identity(captor, captor)));
     draft.message = concat(owner_name(victim), "'s use of ", calls.family->name, " is split between two copies of ",
                            calls.library->name, ", one of them in ", owner_name(captor));
-    draft.effect = "one copy sets an object up and the other reads it, so the call throws, fails or crashes";
+    draft.effect = concat(
+        "one copy sets an object up and the other reads it, ",
+        draft.severity == Severity::note ? "which these two releases survive" : "so the call throws, fails or crashes");
+    if (versions.known()) draft.detail("versions", concat(versions.one, " and ", versions.other));
     draft.show(process, intruder->first, "exports its own copy of some of the functions");
     draft.show(process, caller, concat("gets the rest from ", process.file(other->first).label));
     draft.show_promotion(context().environment, process, intruder->first);

@@ -83,7 +83,7 @@ class WeakCoalescing : public Check {
                            harms ? "two different versions of " : "their copies of ", library);
     draft.effect = harms ? "one version builds an object that the other reads with its own layout: a crash or a hang"
                          : "probably none: nothing shows that the copies differ";
-    if (!harms) draft.fix = "nothing now; hiding the library's symbols would keep later versions apart too";
+    if (!harms) draft.fix = "Nothing now; hiding the library's symbols would keep later versions apart too.";
     draft.show(process, capture.to, "loaded first, its variables win");
     draft.show(process, capture.from, "uses them in place of its own");
     if (verdict.versions.differ())
