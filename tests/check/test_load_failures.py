@@ -154,3 +154,10 @@ def test_musl_has_no_static_tls_to_spare(tmp_path):
     host = elf.executable(tmp_path / "host", source, cc="musl-gcc")
     assert run(host, site / "alpha/_core.so").status == 1
     assert scan(site).one("static-tls-exhaustion")["severity"] == "error"
+
+
+@pytest.mark.parametrize(("function", "severity"), [("get", "warning"), ("malloc", "note")])
+def test_a_loose_allocator_is_meant_to_be_preloaded(tmp_path, function, severity):
+    source = f"static __thread char block[4096]; void *{function}(unsigned long size) {{ return block + size; }}"
+    elf.shared(tmp_path / "libx.so", source, flags=["-ftls-model=initial-exec"])
+    assert scan(tmp_path).one("static-tls-exhaustion")["severity"] == severity

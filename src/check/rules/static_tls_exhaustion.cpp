@@ -99,7 +99,7 @@ class StaticTlsExhaustion : public Check {
       case Demand::optional:
         return never_fits(failure) ? Severity::note : Severity::warning;
       case Demand::plug_in:
-        return Severity::warning;
+        return failing_file(failure)->object->defines(Name("malloc")) ? Severity::note : Severity::warning;
       default:
         return Severity::error;
     }
