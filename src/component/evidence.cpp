@@ -16,7 +16,8 @@ bool is_own_definition(const binary::Symbol& symbol) {
       "_init",         "_fini",       "_end",       "_edata",  "__bss_start",
       "__bss_start__", "__bss_end__", "_bss_end__", "__end__", "_etext"};
   return symbol.defined && symbol.linkage == binary::Linkage::global && !symbol.absolute && !symbol.reexported &&
-         (symbol.uses & binary::Use::copy) == 0 && !has(from_linker, symbol.name.view());
+         (symbol.uses & binary::Use::copy) == 0 &&
+         !(symbol.name.view().size() < 16 && has(from_linker, symbol.name.view()));
 }
 
 bool same_abi(const ruleset::Library& library, std::string_view one, std::string_view other) {

@@ -54,11 +54,11 @@ std::vector<const binary::Symbol*> registration_path(const ruleset::Registry& re
   }
   std::vector<const binary::Symbol*> path;
   for (const binary::Symbol& symbol : object.symbols()) {
-    if (!symbol.name.view().starts_with(common)) continue;
+    if (symbol.uses == 0 || !symbol.name.view().starts_with(common)) continue;
     for (std::size_t step = 0; step < registry.through.size(); ++step) {
       if (!matches_pattern(registry.through[step], symbol.name)) continue;
       path.resize(registry.through.size());
-      if (path[step] == nullptr || path[step]->uses == 0) path[step] = &symbol;
+      path[step] = &symbol;
     }
   }
   return path;

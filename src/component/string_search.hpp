@@ -32,8 +32,8 @@ class StringSearch {
   void confirm(std::string_view text, std::size_t at, std::vector<Hit>& hits) const;
 
   std::vector<std::string_view> strings_;
-  std::vector<Probe> probes_;  // Sorted by word.
-  std::vector<std::uint8_t> filter_;
+  std::vector<Probe> probes_;          // Sorted by word.
+  std::vector<std::uint64_t> filter_;  // One bit for each hash.
 };
 
 /// `text.find(part)` by the C library, whose search is several times faster on megabytes.

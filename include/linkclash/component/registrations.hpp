@@ -9,7 +9,7 @@
 
 namespace linkclash::component {
 
-/// The file's symbol for each function of Registry::through, or null. Empty when it has none of them.
+/// The file's reference to each function of Registry::through, or null. Empty when it has none of them.
 std::vector<const binary::Symbol*> registration_path(const ruleset::Registry& registry, const binary::Object& object);
 
 /// Each item by name, with the exported symbol that stands for it, if there is one.

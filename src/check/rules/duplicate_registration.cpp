@@ -79,6 +79,9 @@ class DuplicateRegistration final : public Check {
         if (!kind.takes_part(process.file(index))) continue;
         const Index host = kind.host(process.map(), index);
         if (host == loader::none) continue;
+        // A library that calls its own functions directly has no reference to show that it registers too.
+        const File& owner = process.file(host);
+        if (!tables.contains(host) && owner.object != nullptr && !kind.takes_part(owner)) tables[host].push_back(host);
         for (const Index earlier : tables[host]) compare(process, kind, {earlier, index, host}, drafts);
         tables[host].push_back(index);
         if (host != index) add_once(kind.clients[shared_name(process.file(host))], &process.file(index));
