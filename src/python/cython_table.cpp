@@ -68,7 +68,8 @@ std::string from_lzss(std::string_view data) {
     if ((static_cast<unsigned char>(data[end + 1]) & 7U) != 7) continue;
     expand_lzss(data.substr(end + 1), table);
     if (std::string names = identifiers_in(table); !names.empty()) return names;
-    if ((work += table.size()) > largest_table) break;
+    work += table.size();
+    if (work > largest_table) break;
   }
   return {};
 }

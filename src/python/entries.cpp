@@ -11,7 +11,7 @@ namespace {
 
 /// Above this, only the files that are named like loaders are searched for loads.
 constexpr std::size_t most_sources_searched = 100;
-constexpr std::size_t most_wrappers_tried = 3;
+constexpr std::size_t most_wrappers_tried = 5;
 
 struct ModuleFile {
   std::string name;
@@ -41,6 +41,15 @@ bool is_named_like_loader(std::string_view name) {
          std::any_of(std::begin(words), std::end(words), [&](std::string_view word) { return contains(leaf, word); });
 }
 
+/// Whether an import statement outside of any function has `name` as the last part of a module or as a member.
+bool imports_name(const Node& node, std::string_view name) {
+  if ((node.is(Syntax::alias) || node.is(Syntax::import_from)) && leaf_name(node.text()) == name) return true;
+  if (node.is(Syntax::if_statement) && final_name(node[0]) == "TYPE_CHECKING") return imports_name(node.last(), name);
+  if (node.kind < Syntax::block || node.is_definition() || !node.has(Trait::imports)) return false;
+  const auto children = node.children();
+  return std::any_of(children.begin(), children.end(), [&](const Node& child) { return imports_name(child, name); });
+}
+
 class EntrySearch {
  public:
   EntrySearch(Interpreter& interpreter, const environment::Package& package)
@@ -59,10 +68,15 @@ class EntrySearch {
     target_.files.read_ahead(names);
     for (const std::string& name : std::span(names).first(tops)) add(analyse(name));
     loaded_by_tops_ = loaded_;
+    const auto top_entries = std::ssize(entries_);
     cover_extensions();
     const std::vector<std::string_view> unused = unused_libraries();
     if (!unused.empty()) openers = find_openers(unused);
     for (const std::string& name : openers) cover_opener(name);
+    // The module that others build on comes before them.
+    std::stable_sort(entries_.begin() + top_entries, entries_.end(), [&](const Module* left, const Module* right) {
+      return reach(*left).size() < reach(*right).size();
+    });
     return is_native || has_opener_ ? entries_ : std::vector<const Module*>();
   }
 
@@ -71,7 +85,8 @@ class EntrySearch {
 
   void classify(const std::string& path) {
     const bool is_source = path.ends_with(".py");
-    if (!is_source && !is_library(path)) return;
+    // The package that is Python itself counts by its extension modules alone.
+    if (is_source ? target_.finder.in_stdlib(path) : !is_library(path)) return;
     std::string name = target_.finder.module_name(path);
     if (is_for_testing(name) || name == "setup") return;
     if (!name.empty()) {
@@ -81,14 +96,16 @@ class EntrySearch {
     }
   }
 
-  /// A bare .so suffix suits a library as well as a module.
+  /// A library may be named like an extension module, and be opened with ctypes.
   void separate_libraries() {
     parallel_for(extensions_.size(), [&](std::size_t index) {
       ModuleFile& file = extensions_[index];
       const std::string_view leaf = leaf_name(file.name);
-      if (base_name(file.path) != concat(leaf, ".so")) return;
       const binary::Object* object = target_.files.object(file.path);
-      if (object == nullptr || !object->defines(Name(concat("PyInit_", leaf)))) file.name.clear();
+      const bool is_readable = object != nullptr && !object->symbols().empty();
+      const bool is_module =
+          is_readable ? object->defines(Name(concat("PyInit_", leaf))) : base_name(file.path) != concat(leaf, ".so");
+      if (!is_module) file.name.clear();
     });
     for (const ModuleFile& file : extensions_) {
       if (file.name.empty()) libraries_.push_back(file.path);
@@ -152,40 +169,44 @@ class EntrySearch {
     }
   }
 
-  bool add_if_it_loads(std::string_view candidate, const Module& wanted) {
-    const Module& entry = analyse(candidate);
-    const bool loads = reach(entry).contains(&wanted);
-    if (loads) add(entry);
-    return loads;
+  /// Adds the candidate that imports least besides `wanted`; false when none imports it.
+  bool add_nearest(const std::vector<std::string>& candidates, const Module& wanted) {
+    const Module* nearest = nullptr;
+    for (const std::string& name : candidates) {
+      const Module& entry = analyse(name);
+      if (reach(entry).contains(&wanted) && (nearest == nullptr || reach(entry).size() < reach(*nearest).size()))
+        nearest = &entry;
+    }
+    if (nearest != nullptr) add(*nearest);
+    return nearest != nullptr;
   }
 
-  /// The public modules beside a private one that name it. The likeliest is its own name without the underscore.
+  /// The public modules beside a private one that import it by name. The likeliest is its own name without the
+  /// underscore.
   std::vector<std::string> wrappers_of(const Module& wanted) {
     const std::string_view leaf = leaf_name(wanted.name);
     std::vector<std::string> wrappers;
     for (const ModuleFile& source : sources_) {
       if (parent_name(source.name) != parent_name(wanted.name) || !is_public(source.name)) continue;
       if (leaf_name(source.name) == leaf.substr(1)) return {source.name};
-      wrappers.push_back(source.name);
+      const bool is_wanted = wrappers.size() < most_wrappers_tried;
+      if (is_wanted && imports_name(target_.files.source(std::string(source.path)).root(), leaf))
+        wrappers.push_back(source.name);
     }
-    if (loaded_.contains(&wanted)) return {};
-    std::erase_if(wrappers, [&](const std::string& wrapper) {
-      const Location location = target_.finder.locate(wrapper);
-      return location.kind != Module::Kind::source || !contains(target_.files.source(location.path).text(), leaf);
-    });
-    wrappers.resize(std::min(wrappers.size(), most_wrappers_tried));
     return wrappers;
   }
 
-  /// Adds the nearest public module that loads `wanted`, if there is one other than itself.
+  /// Adds the nearest public module that loads `wanted`, if there is one.
   void cover(const Module& wanted) {
     if (loaded_by_tops_.contains(&wanted)) return;
     // Each import includes the packages above, so only the innermost public one is worth trying.
     const Module* package = wanted.parent;
     while (package != nullptr && !is_public(package->name)) package = package->parent;
-    if ((package != nullptr && add_if_it_loads(package->name, wanted)) || is_public(wanted.name)) return;
-    for (const std::string& wrapper : wrappers_of(wanted)) {
-      if (add_if_it_loads(wrapper, wanted)) return;
+    if (package != nullptr && add_nearest({package->name}, wanted)) return;
+    if (!is_public(wanted.name)) {
+      add_nearest(wrappers_of(wanted), wanted);
+    } else if (!interpreter_.modules()[wanted.id].before_failing) {
+      add(wanted);
     }
   }
 
@@ -197,9 +218,7 @@ class EntrySearch {
     for (const ModuleFile& file : left) cover(analyse(file.name));
     // Those that import the most go first, since they leave the fewest.
     std::erase_if(left, is_loaded);
-    const auto rank = [&](const ModuleFile& file) {
-      return std::pair(is_public(file.name), reach(analyse(file.name)).size());
-    };
+    const auto rank = [&](const ModuleFile& file) { return reach(analyse(file.name)).size(); };
     std::stable_sort(left.begin(), left.end(),
                      [&](const ModuleFile& first, const ModuleFile& second) { return rank(first) > rank(second); });
     for (const ModuleFile& file : left) {
@@ -221,7 +240,7 @@ class EntrySearch {
     for (const Module* each = &module; each != nullptr; each = each->parent) for_each_operation(each->at_import, note);
     if (!opens) return;
     cover(module);
-    if (!loaded_.contains(&module) && is_public(name) && !interpreter_.analyse(name).before_failing) add(module);
+
     has_opener_ = has_opener_ || loaded_.contains(&module);
   }
 
@@ -240,28 +259,30 @@ class EntrySearch {
     return unused;
   }
 
-  /// The modules that call something like ctypes.CDLL; given libraries, those that also name one or lie next to one.
+  /// The modules that call something like ctypes.CDLL. Given libraries: those with two of three signs, which are such
+  /// a call, a library's name, and a place next to a library.
   [[nodiscard]] std::vector<std::string> find_openers(const std::vector<std::string_view>& libraries) const {
-    const auto is_near = [&](const ModuleFile& source) {
-      return std::any_of(libraries.begin(), libraries.end(), [&](std::string_view library) {
-        return dir_name(source.path) == dir_name(library) || dir_name(source.path) == dir_name(dir_name(library));
-      });
-    };
-    const auto names_one = [&](std::string_view text) {
-      return std::any_of(libraries.begin(), libraries.end(), [&](std::string_view library) {
-        const std::string stem = stable_file_name(library);
-        return contains(text, stem.starts_with("lib") ? stem.substr(3) : stem);
+    std::set<std::string_view> folders;
+    std::set<std::string> stems;
+    for (const std::string_view library : libraries) {
+      folders.insert({dir_name(library), dir_name(dir_name(library))});
+      stems.insert(stable_file_name(library));
+    }
+    const auto is_opener = [&](std::string_view text, bool is_near) {
+      const bool loads = mentions_loading(text);
+      if (libraries.empty() || loads == is_near) return loads;
+      // Code that loads may add the prefix itself.
+      return std::any_of(stems.begin(), stems.end(), [&](std::string_view stem) {
+        return contains(text, stem.substr(loads && stem.starts_with("lib") ? 3 : 0));
       });
     };
     std::vector<std::string> openers(sources_.size());
     parallel_for(sources_.size(), [&](std::size_t index) {
       const ModuleFile& source = sources_[index];
-      if (sources_.size() > most_sources_searched && !is_named_like_loader(source.name) && !is_near(source)) return;
+      const bool is_near = folders.contains(dir_name(source.path));
+      if (sources_.size() > most_sources_searched && !is_named_like_loader(source.name) && !is_near) return;
       try {
-        const Blob content = target_.tree().read(source.path);
-        const bool is_concerned =
-            mentions_loading(content.data) && (libraries.empty() || is_near(source) || names_one(content.data));
-        if (is_concerned) openers[index] = source.name;
+        if (is_opener(target_.tree().read(source.path).data, is_near)) openers[index] = source.name;
       } catch (const Error&) {
         return;  // It is reported if something imports it.
       }

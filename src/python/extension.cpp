@@ -4,6 +4,7 @@
 #include "extension.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "linkclash/base/path.hpp"
 #include "syntax/scanner.hpp"
@@ -28,8 +29,9 @@ class ImportSearch {
     std::vector<std::string_view> regions = extension_.object.constant_data();
     std::erase_if(regions, [](std::string_view region) { return region.size() > largest_searched; });
     const auto mentions = [&](std::string_view text) {
-      return std::any_of(regions.begin(), regions.end(),
-                         [&](std::string_view region) { return contains(region, text); });
+      return std::any_of(regions.begin(), regions.end(), [&](std::string_view region) {
+        return memmem(region.data(), region.size(), text.data(), text.size()) != nullptr;
+      });
     };
     // What numpy's import_array reports. pybind11 fetches the same table on first use, and reports nothing.
     if (mentions("_ARRAY_API is ")) add("numpy");
@@ -72,7 +74,7 @@ class ImportSearch {
   void add_cimports(std::string_view data) {
     for_each_dotted_string(data, [&](std::string_view name) {
       if (top_name(name) == package_) return;
-      const Location location = finder_.locate(name);
+      const Location& location = finder_.locate(name);
       if (location.kind != Module::Kind::extension) return;
       const std::string folder(dir_name(location.path));
       if (tree_.is_file(join_path(folder, concat(leaf_name(name), ".pxd")))) add(name);
@@ -85,15 +87,14 @@ class ImportSearch {
       // PyCapsule_Import takes "module.attribute".
       if (name.ends_with("_CAPI") || name.ends_with("._C_API")) add(parent_name(name));
       if (top_name(name) != package_ || name.starts_with(concat(extension_.name, '.'))) return;
-      const Location location = finder_.locate(name);
-      if (with_source_modules || location.kind == Module::Kind::extension) add(name);
+      if (with_source_modules || finder_.locate(name).kind == Module::Kind::extension) add(name);
     });
   }
 
   /// The names run together, so each is read as far as the package's folders agree with it.
   void add_identifiers(std::string_view names) {
     const std::string prefix = concat(package_, '.');
-    const Location package = finder_.locate(package_);
+    const Location& package = finder_.locate(package_);
     for (std::size_t start = names.find(prefix); start != npos; start = names.find(prefix, start + 1)) {
       std::size_t end = start + package_.size();
       for (Location location = package; end < names.size() && names[end] == '.';) {

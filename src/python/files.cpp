@@ -19,7 +19,8 @@ void collect_imports(const Node& block, std::string_view package, const Finder& 
     if (!statement.is(Syntax::import_from)) continue;
     const std::string module = absolute_name(statement.text(), package);
     names.push_back(module);
-    const Location location = finder.locate(module);
+    const Location& location = finder.locate(module);
+    if (location.folders.empty()) continue;
     for (const Node& alias : statement.children()) {
       if (finder.locate(location.folders, alias.text()).exists()) names.push_back(concat(module, '.', alias.text()));
     }
@@ -60,7 +61,7 @@ const std::vector<std::string>& Files::extension_imports(std::string_view name, 
 }
 
 std::vector<std::string> Files::plain_imports(const std::string& name) {
-  const Location location = finder_.locate(name);
+  const Location& location = finder_.locate(name);
   std::vector<std::string> names;
   if (location.kind == Module::Kind::extension) names = extension_imports(name, location.path);
   if (location.kind == Module::Kind::source) {
@@ -73,6 +74,7 @@ void Files::read_ahead(std::vector<std::string> names) {
   while (!names.empty()) {
     std::vector<std::string> wave;
     for (const std::string& name : names) {
+      if (name.size() > longest_module_name) continue;
       for (std::string_view part = name; !part.empty() && requested_.emplace(part).second; part = parent_name(part)) {
         wave.emplace_back(part);
       }

@@ -106,14 +106,16 @@ Location Finder::locate_child(std::span<const std::string> folders, std::string_
   return location.exists() || python_.editable_modules.empty() ? location : locate_editable(name);
 }
 
-Location Finder::locate(std::string_view name) const {
-  std::size_t dot = name.find('.');
-  Location location = locate_top(python_.module_path, name.substr(0, dot));
-  while (dot != std::string_view::npos && location.exists()) {
-    dot = name.find('.', dot + 1);
-    location = locate_child(location.folders, name.substr(0, dot));
-  }
-  return location;
+const Location& Finder::locate(std::string_view name) const {
+  static const Location nowhere;
+  if (name.size() > longest_module_name) return nowhere;
+  std::unique_lock lock(mutex_);
+  const auto& location = locations_[std::string(name)];
+  lock.unlock();
+  return location.get([&] {
+    const std::string_view parent = parent_name(name);
+    return parent.empty() ? locate_top(python_.module_path, name) : locate_child(locate(parent).folders, name);
+  });
 }
 
 std::string_view Finder::module_stem(std::string_view file_name) const {
@@ -150,6 +152,8 @@ std::string Finder::module_name(std::string_view path) const {
 
 bool Finder::is_built_in(std::string_view name) const {
   if (name == "_scproxy") return is_macos_;
+  // setuptools brings it back with an import hook.
+  if (name == "distutils" && python_.minor >= 12) return locate(python_.site_folders, "_distutils_hack").exists();
   return is_standard_module(name, python_.minor, !python_.stdlib.empty());
 }
 

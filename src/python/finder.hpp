@@ -14,6 +14,8 @@
 
 namespace linkclash::python {
 
+constexpr std::size_t longest_module_name = 512;
+
 struct Location {
   Module::Kind kind = Module::Kind::missing;
   std::string path;
@@ -34,7 +36,7 @@ class Finder {
   /// A module of a package, by its full name.
   [[nodiscard]] Location locate_child(std::span<const std::string> folders, std::string_view name) const;
   /// A dotted name, supposing that nothing changes sys.path or a __path__.
-  [[nodiscard]] Location locate(std::string_view name) const;
+  [[nodiscard]] const Location& locate(std::string_view name) const;
   /// The module that a file is, such as `a.b` for a/b/__init__.py; empty when it is none.
   [[nodiscard]] std::string module_name(std::string_view path) const;
   /// `a` for a.py or a.abi3.so; empty when the name is not a module's.
@@ -58,6 +60,7 @@ class Finder {
   bool is_macos_;
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, Lazy<std::vector<source::DirectoryEntry>>> listings_;
+  mutable std::unordered_map<std::string, Lazy<Location>> locations_;
 };
 
 /// Whether the standard library of Python 3.`minor` has this top-level module. `compiled` asks only about those that

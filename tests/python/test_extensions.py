@@ -63,23 +63,25 @@ def test_shipped_cython_source_tells_which_imports_are_at_start_up(venv, native,
     assert install(venv, native, tmp_path, CYTHON, files=files) == ["_main", "_core"]
 
 
-def test_entries_are_the_nearest_public_modules(venv, native):
-    extension = native["pkg/_core.so"]
+def test_entries_are_the_nearest_public_modules(venv, native, tmp_path):
+    def extension(name):
+        return elf.extension(tmp_path / f"{name}.so")
+
     files = {
         "pkg/__init__.py": "from . import _core",
-        "pkg/_core.so": extension,
+        "pkg/_core.so": extension("_core"),
         "pkg/spatial/__init__.py": "from ._impl import tree",
         "pkg/spatial/_impl/__init__.py": "",
-        "pkg/spatial/_impl/tree.abi3.so": extension,
+        "pkg/spatial/_impl/tree.abi3.so": extension("tree"),
         "pkg/solver/__init__.py": "",
         "pkg/solver/wrap.py": "from . import _wrap",
-        "pkg/solver/_wrap.abi3.so": extension,
-        "pkg/solver/_orphan.abi3.so": extension,
+        "pkg/solver/_wrap.abi3.so": extension("_wrap"),
+        "pkg/solver/_orphan.abi3.so": extension("_orphan"),
         "pkg/plugins/__init__.py": "",
         "pkg/plugins/gpu.py": "import ctypes, os\ndef use(): ctypes.CDLL(os.path.dirname(__file__) + '/libgpu.so')",
         "pkg/plugins/libgpu.so": native["pkg/lib/liba.so"],
         "pkg/tests/__init__.py": "",
-        "pkg/tests/_helper.abi3.so": extension,
+        "pkg/tests/_helper.abi3.so": extension("_helper"),
         "pkg/plain.py": "",
     }
     venv.install("pkg", files)

@@ -266,6 +266,37 @@ IDIOMS = {
         "libb",
         {"pkg/settings.py": "LIB = '/lib/libb.so.1'"},
     ),
+    "pathlib's parts of a name": (
+        """
+        import importlib.metadata, pathlib
+        for file in importlib.metadata.files("pkg"):
+            if file.parent.name == "lib" and file.stem.startswith("libb") and ".so" in file.suffixes:
+                ctypes.CDLL(str(pathlib.Path(file.locate())))
+        """,
+        "libb",
+    ),
+    "os.path by its own name": (
+        "from os.path import dirname, join\nctypes.CDLL(join(dirname(__file__), 'lib/liba.so'))",
+        "liba",
+    ),
+    "a check of the process's memory map": (
+        "ctypes.CDLL(A)\nwith open('/proc/self/maps') as maps:\n    if 'liba.so' in maps.read():\n        ctypes.CDLL(B)",
+        "liba libb",
+    ),
+    "a proxy that forwards to another package": (
+        """
+        import importlib, types
+        class Forward(types.ModuleType):
+            def __getattr__(self, name):
+                if name == "__spec__":
+                    raise AttributeError(name)
+                return getattr(importlib.import_module(self.__name__), name)
+        sys.modules["pkg.old"] = Forward("real.inner")
+        import pkg.old.deep
+        """,
+        "_core",
+        {"real/__init__.py": "", "real/inner/__init__.py": "", "real/inner/deep.py": "import pkg._core"},
+    ),
     "a loop that climbs": (
         "folder = HERE + '/a/b/c'\nwhile not os.path.isdir(folder + '/lib'):\n    folder = os.path.dirname(folder)\nctypes.CDLL(folder + '/lib/liba.so')",
         "liba",
@@ -409,6 +440,16 @@ def test_cffi_and_numpy_open_libraries(venv, native):
         numpy.ctypeslib.load_library("liba", HERE + "/lib")
     """
     assert analyse(venv, native, source).loads("pkg") == ["libb!", "liba"]
+
+
+def test_an_old_swig_wrapper(venv, native):
+    source = """
+        import imp
+        file, path, description = imp.find_module("_core", [HERE])
+        if file is not None:
+            imp.load_module("_core", file, path, description)
+    """
+    assert analyse(venv, native, source).loads("pkg") == ["_core"]
 
 
 def test_a_wheel_has_a_standard_library_all_the_same(native, tmp_path):

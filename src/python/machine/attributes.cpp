@@ -90,7 +90,7 @@ Value Interpreter::module_attribute(ModuleState& module, std::string_view name) 
 }
 
 Value Interpreter::call_getattr(const Value& hook, std::string_view name) {
-  if (run_->calls == 0) refuel(steps_a_hook);
+  if (run_->calls == 0 || name == "__path__") refuel(steps_a_hook);
   run_->guards.push_back({.type = "AttributeError"});
   const Value value = call_with(hook, {Value::literal(name)});
   run_->guards.pop_back();
@@ -185,7 +185,8 @@ Value Interpreter::instance_attribute(const Value& object, std::string_view name
   if (const Value found = class_attribute(*instance.type, name); found.is_bound())
     return described(found, object, *instance.type);
   const Value hook = class_attribute(*instance.type, "__getattr__");
-  if (!hook.is(Type::function) || instance.attributes->partial || name.starts_with("__")) return probably_missing();
+  if (!hook.is(Type::function) || instance.attributes->partial || (name.starts_with("__") && name != "__path__"))
+    return probably_missing();
   return call_getattr(bind(hook, {{object}}), name);
 }
 

@@ -11,7 +11,8 @@ constexpr int deepest_call = 16;
 constexpr std::int64_t steps_a_loader = 200'000;
 constexpr std::int64_t steps_an_importer = 2'000;
 /// A function that has cost this much and given nothing is not called again.
-constexpr std::int32_t most_wasted_steps = 1'500;
+constexpr std::int64_t most_wasted_steps = 1'500;
+constexpr std::int64_t most_wasted_by_importer = 30'000;
 
 /// Decorators are not run. Those that change how a function is called are known by name, and the rest are taken to
 /// leave it as it is.
@@ -142,7 +143,9 @@ Value Interpreter::instantiate(Class& type, Call call) {
   const Value instance(Type::instance, &instances_.emplace_back(Instance{&type, {}, &new_table()}));
   call.arguments.insert(call.arguments.begin(), instance);
   Value initialiser = class_attribute(type, "__init__");
-  if (!initialiser.is_bound() && inherits(type, "ctypes.CDLL")) initialiser = external("ctypes.CDLL", "__init__");
+  for (const std::string_view base : {"ctypes.CDLL", "types.ModuleType"}) {
+    if (!initialiser.is_bound() && inherits(type, base)) initialiser = external(base, "__init__");
+  }
   // An initialiser that was cut short returns unknown.
   if (initialiser.is_bound() && this->call(initialiser, std::move(call)).is(Type::unknown)) {
     instance.as<Instance>().attributes->partial = true;
@@ -154,7 +157,8 @@ Value Interpreter::call_function(Function& function, const Call& call, OnYield* 
   const Node& node = *function.node;
   if (node.has(Trait::loads)) {
     refuel(steps_a_loader);
-  } else if (run_->fuel <= 0 || function.wasted_steps > most_wasted_steps) {
+  } else if (run_->fuel <= 0 ||
+             function.wasted_steps > (node.has(Trait::imports) ? most_wasted_by_importer : most_wasted_steps)) {
     return {};
   } else if (node.has(Trait::imports)) {
     refuel(steps_an_importer);
@@ -163,13 +167,9 @@ Value Interpreter::call_function(Function& function, const Call& call, OnYield* 
   const std::size_t first = run_->operations->size();
   const std::int64_t steps = steps_;
   const Value result = run_function(function, call, on_yield);
-  // Whatever is called on the way to a load is needed, even when it only checks something.
   const bool is_needed =
       run_->operations->size() > first || is_useful(result) || on_yield != nullptr || !run_->raised.empty();
-  if (!is_needed && defined_name(node) != "__getattr__") {
-    function.wasted_steps += static_cast<std::int32_t>(std::min<std::int64_t>(steps_ - steps, most_wasted_steps));
-    function.wasted_steps = std::min(function.wasted_steps, most_wasted_steps + 1);
-  }
+  if (!is_needed && defined_name(node) != "__getattr__") function.wasted_steps += steps_ - steps;
   if (on_yield == nullptr) repeat_first_effects(function, call, first);
   return result;
 }

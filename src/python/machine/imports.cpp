@@ -13,7 +13,7 @@ bool Interpreter::is_out_of_reach(const ModuleState& module) const {
 Value Interpreter::value_of(ModuleState& module) { return module.replacement.or_else({Type::module, &module}); }
 
 void Interpreter::register_module(std::string_view name, const Value& module) {
-  if (run_->trials > 0) return;
+  if (run_->trials > 0 || run_->module->is_standard) return;
   if (name == run_->module->module.name) {
     // An object that nothing is known of stands in for the module, and most likely offers the same.
     run_->module->replacement = module.is_vague() ? Value::unbound() : module;
@@ -36,13 +36,24 @@ void Interpreter::mark_failure(const Operations& nested) {
   module.before_failing->insert(module.before_failing->end(), nested.begin(), nested.end());
 }
 
+/// Whether a top-level module that is not found is surely not there when the package runs.
+bool Interpreter::sees_every_module() {
+  const auto& packages = target_.environment.packages;
+  const List path = realm().path.is_bound() ? items_of(realm().path) : List();
+  return !realm().has_import_hook && !path.partial &&
+         std::all_of(path.items.begin(), path.items.end(), std::mem_fn(&Value::is_pathlike)) &&
+         std::all_of(packages.begin(), packages.end(), [](const auto& package) { return package.archive.empty(); });
+}
+
 /// Where nothing catches the error, analysis goes on as if the import had worked: the user may install what is
 /// missing, and wheels are often audited without their requirements.
 bool Interpreter::fails_to_import(ModuleState& module) {
   ModuleState* culprit = nullptr;
   for (ModuleState* each = &module; each != nullptr; each = each->parent) {
-    const bool is_absent = !each->exists() && !each->is_provided && !registered_module(each->module.name).is_bound();
-    if (is_absent || each->before_failing) culprit = each;
+    const bool may_be_hooked = each->parent != nullptr && each->realm->has_import_hook && each->realm != &realm();
+    const bool is_absent =
+        !each->exists() && !each->is_provided && !may_be_hooked && !registered_module(each->module.name).is_bound();
+    if (is_absent || (each->before_failing && each->stage == ModuleState::Stage::done)) culprit = each;
   }
   if (culprit == nullptr) return false;
   Operations done;
@@ -55,11 +66,7 @@ bool Interpreter::fails_to_import(ModuleState& module) {
     replay(done);
     return true;
   }
-  // An import hook may supply a package's missing submodule, so that alone does not condemn the importer.
-  const auto& packages = target_.environment.packages;
-  const bool all_installed =
-      std::all_of(packages.begin(), packages.end(), [](const auto& each) { return each.archive.empty(); });
-  if (all_installed && (culprit->exists() || culprit->parent == nullptr)) mark_failure(done);
+  if (culprit->exists() || (culprit->parent == nullptr && sees_every_module())) mark_failure(done);
   return false;
 }
 
@@ -94,7 +101,7 @@ Value Interpreter::import_from(const Value& module, std::string_view name) {
   const bool is_defined =
       package != nullptr && package->scope != nullptr && package->scope->variables->get(name).is_bound();
   if (package != nullptr && !package->folders.empty() && !is_defined) {
-    ModuleState& child = resolve_child(*package, concat(package->module.name, '.', name));
+    ModuleState& child = follow_alias(resolve_child(*package, concat(package->module.name, '.', name)));
     if (child.exists()) return import_module(child);
     if (const Value registered = registered_module(child.module.name); registered.is_bound()) return registered;
   }

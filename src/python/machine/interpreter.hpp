@@ -136,6 +136,7 @@ class Interpreter {
   // modules.cpp
   ModuleState& new_module(std::string_view name, const Location& location, ModuleState* parent, Realm* realm);
   ModuleState& resolve_top(std::string_view name);
+  ModuleState& follow_alias(ModuleState& module);
   ModuleState& resolve_child(ModuleState& parent, std::string_view name);
   void load(ModuleState& module);
   void in_module(ModuleState& module, Operations& operations, const std::function<void()>& work);
@@ -149,6 +150,7 @@ class Interpreter {
   void execute_import_from(const Node& node);
   void import_all(const Value& module);
   bool fails_to_import(ModuleState& module);
+  bool sees_every_module();
   void mark_failure(const Operations& nested);
   [[nodiscard]] bool is_out_of_reach(const ModuleState& module) const;
 

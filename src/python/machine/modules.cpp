@@ -9,7 +9,6 @@ namespace linkclash::python {
 namespace {
 
 constexpr std::int64_t steps_a_module = 3'000'000;
-constexpr std::size_t longest_module_name = 512;
 
 std::vector<std::string> folders_in(const Value& sequence) {
   std::vector<std::string> folders;
@@ -86,13 +85,28 @@ ModuleState& Interpreter::resolve_child(ModuleState& parent, std::string_view na
   return *child;
 }
 
+/// A package may put another, or a proxy that has the other's __path__, in sys.modules under a name of its own.
+ModuleState& Interpreter::follow_alias(ModuleState& module) {
+  if (module.alias == nullptr && !module.exists() && run_ != nullptr) {
+    const Value registered = registered_module(module.module.name);
+    if (registered.is(Type::module)) module.alias = &registered.as<ModuleState>();
+    const Value folders = registered.is(Type::instance) ? find_attribute(registered, "__path__") : Value();
+    if (folders.is_sequence() && !folders_in(folders).empty()) {
+      const std::string file = join_path(folders_in(folders)[0], "__init__.py");
+      const auto known = modules_by_file_.find({target_.finder.module_name(file), file});
+      if (known != modules_by_file_.end()) module.alias = known->second;
+    }
+  }
+  return module.alias != nullptr ? *module.alias : module;
+}
+
 ModuleState& Interpreter::resolve(std::string_view name) {
   name = name.substr(0, longest_module_name);
   std::size_t dot = name.find('.');
   ModuleState* module = &resolve_top(name.substr(0, dot));
   while (dot != std::string_view::npos) {
     dot = name.find('.', dot + 1);
-    module = &resolve_child(*module, name.substr(0, dot));
+    module = &follow_alias(resolve_child(*module, concat(module->module.name, '.', leaf_name(name.substr(0, dot)))));
   }
   return *module;
 }
@@ -225,7 +239,7 @@ ModuleState& Interpreter::analyse(const Program& program) {
     path.insert(path.begin(), added.as<List>().items.begin(), added.as<List>().items.end());
     if (!parent_name(program.name).empty()) import_module(parent_name(program.name));
     for (Source* source : program.sources) run_source(*source);
-    run_->frame->scope = module.scope;
+    run_->frame->scope = &scopes_.emplace_back(Scope{module.scope->variables, nullptr, &module});
     for (const std::string& name : program.imports) import_module(name);
   });
   module.stage = ModuleState::Stage::done;

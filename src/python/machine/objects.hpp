@@ -20,12 +20,23 @@ using Operations = std::vector<Operation>;
 struct Frame;
 struct ModuleState;
 
+/// Calls `visit` with each of the operations and those nested in them.
+template <typename Visit>
+void for_each_operation(const Operations& operations, const Visit& visit, bool with_fallbacks = true) {
+  for (const Operation& operation : operations) {
+    visit(operation);
+    for_each_operation(operation.body, visit, with_fallbacks);
+    if (with_fallbacks) for_each_operation(operation.fallback, visit);
+  }
+}
+
 /// sys.path and os.environ as one top-level package or one script sees them. Keeping these apart makes what a module
 /// does independent of which others were analysed before it.
 struct Realm {
   std::string name;
   Value path = Value::unbound();  ///< sys.path, once the code has asked for it.
   Table variables;                ///< What it has set in os.environ; None for what it has removed.
+  bool has_import_hook = false;   ///< It has touched sys.meta_path.
   bool forgot_itself = false;     ///< It took its own name out of sys.modules, to import another file under it.
 };
 
@@ -45,7 +56,7 @@ struct Function {
   const Node* node = nullptr;
   Scope* scope = nullptr;
   Role role = Role::plain;
-  std::int32_t wasted_steps = 0;  ///< Spent in calls that gave nothing of use.
+  std::int64_t wasted_steps = 0;  ///< Spent in calls that gave nothing of use.
   /// What its first call without arguments did. A loader that keeps its library does nothing the second time.
   std::unique_ptr<Operations> first_effects;
   Value first_receiver;
@@ -103,6 +114,7 @@ struct ModuleState {
   Module module;
   std::vector<std::string> folders;
   ModuleState* parent = nullptr;
+  ModuleState* alias = nullptr;  ///< What sys.modules holds under the name of a module that has no file.
   Realm* realm = nullptr;
   Stage stage = Stage::found;
   bool is_standard = false;  ///< Of the standard library, whose functions are modelled and never inlined.

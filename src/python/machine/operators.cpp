@@ -115,6 +115,7 @@ Value Interpreter::binary(std::string_view symbol, const Value& left, const Valu
     first.items.insert(first.items.end(), second.items.begin(), second.items.end());
     return list(std::move(first.items), left.is_sequence() ? left.type() : Type::list, first.partial || second.partial);
   }
+  if (symbol == "*" && left.is(Type::boolean) && right.is(Type::list)) return left.number() != 0 ? right : list({});
   if (symbol == "-" && left.is(Type::set)) {
     List kept = items_of(left);
     std::erase_if(kept.items,

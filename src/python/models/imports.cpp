@@ -69,6 +69,13 @@ Value spec_in_folders(Interpreter& in, const Value& name, const Value& folders) 
   return spec_at(in, name, in.target().finder.locate(path, leaf_name(name.text())));
 }
 
+/// The way of old SWIG wrappers. It gives the open file, the path and a description.
+Value find_with_imp(Interpreter& in, const Call& call) {
+  const Value spec = spec_in_folders(in, call.at(0), call.at(1).or_else(in.search_path()));
+  if (spec.is(Type::none)) in.raise("ImportError");
+  return in.list({in.record("File"), field_of({{spec}}, "origin"), {}}, Type::tuple);
+}
+
 /// Creating an extension module opens its file, and running one's source waits for exec_module.
 Value module_from_spec(Interpreter& in, const Call& call) {
   const Value module = field_of(call, "__module");
@@ -135,6 +142,16 @@ Value modules_pop(Interpreter& in, const Call& call) {
   return module;
 }
 
+Value name_module(Interpreter& in, const Call& call) {
+  in.set_attribute(call.at(0), "__name__", call.at(1, "name"));
+  return Value::none();
+}
+
+Value note_import_hook(Interpreter& in, const Call& /*call*/) {
+  in.realm().has_import_hook = true;
+  return {};
+}
+
 Value extend_path(Interpreter& in, const Call& call) {
   std::vector<std::string> folders;
   for (const std::string& root : in.target().python().module_path) {
@@ -187,9 +204,10 @@ Value distribution(Interpreter& in, const Call& call) {
   if (package == nullptr) return {};
   Value folder;
   for (const auto& file : package->files) {
-    if (file.path.ends_with(".dist-info/METADATA") && (folder.is_vague() || file.path.size() < folder.text().size())) {
-      folder = Value(Type::path, dir_name(file.path));
-    }
+    // A package may bundle the metadata of others, further down.
+    const std::string_view holder = dir_name(file.path);
+    if (holder.ends_with(".dist-info") && (folder.is_vague() || holder.size() < folder.text().size()))
+      folder = Value(Type::path, holder);
   }
   return in.record(
       "Distribution",
@@ -251,13 +269,20 @@ constexpr NamedModel models[] = {
     {"Loader.exec_module Loader.load_module Loader.create_module", load_module},
     {"imp.load_dynamic imp.load_source",
      [](Interpreter& in, const Call& call) { return load_module(in, {{spec_from_file(in, call)}}); }},
+    {"imp.find_module", find_with_imp},
+    {"imp.load_module",
+     [](Interpreter& in, const Call& call) {
+       return load_module(in, {{spec_from_file(in, {{call.at(0), call.at(2)}})}});
+     }},
     {"sys.path", [](Interpreter& in, const Call&) { return in.search_path(); }, when_read},
     {"site.addsitedir",
      [](Interpreter& in, const Call& call) {
        return in.call_with({Type::external, "list.append"}, {in.search_path(), call.at(0)});
      }},
+    {"sys.meta_path sys.path_hooks", note_import_hook, when_read},
     {"sys.modules.__getitem__", modules_item},
     {"sys.modules.get", modules_get},
+    {"types.ModuleType.__init__", name_module},
     {"sys.modules.__contains__", modules_contains},
     {"sys.modules.__setitem__ sys.modules.setdefault", modules_set},
     {"sys.modules.pop", modules_pop},

@@ -52,6 +52,8 @@ Value split_text_lines(Interpreter& interpreter, const Call& call);
 std::vector<std::string> expand_pattern(Interpreter& interpreter, std::string_view pattern, bool recursive = false);
 /// The content of a small file of the environment or the project; unknown for any other.
 Value read_text_file(Interpreter& interpreter, const Value& path);
+/// A guess at /proc/self/maps: the libraries that the running module has opened, and those that they need.
+Value mapped_libraries(Interpreter& interpreter);
 /// A variable of os.environ; unbound when it is not set.
 Value environment_variable(Interpreter& interpreter, const Value& name);
 

@@ -98,6 +98,16 @@ Value open_with_numpy(Interpreter& in, const Call& call) {
   return {};
 }
 
+/// Where a library's own search path finds `need`; failing that, its name.
+std::string needed_path(Interpreter& in, std::string_view library, const binary::Header& header,
+                        std::string_view need) {
+  for (const std::string& folder : header.has_runpath ? header.runpath : header.rpath) {
+    const std::string path = join_path(replace_all(folder, "$ORIGIN", dir_name(library)), need);
+    if (path.starts_with('/') && in.spend(1) && in.target().tree().is_file(path)) return normal_path(path);
+  }
+  return std::string(need);
+}
+
 Value set_dlopen_flags(Interpreter& in, const Call& call) {
   in.set_flags(call.at(0));
   return Value::none();
@@ -157,5 +167,22 @@ constexpr NamedModel models[] = {
 }  // namespace
 
 std::span<const NamedModel> native_models() { return models; }
+
+Value mapped_libraries(Interpreter& in) {
+  std::string maps;
+  for_each_operation(
+      *in.run().operations,
+      [&](const Operation& operation) {
+        if (operation.kind != Operation::Kind::open_library || !in.spend(1)) return;
+        maps += concat(operation.text, '\n');
+        const binary::Object* object =
+            operation.text.starts_with('/') ? in.target().files.object(operation.text) : nullptr;
+        if (object == nullptr) return;
+        for (const binary::Need& need : object->header().needs)
+          maps += concat(needed_path(in, operation.text, object->header(), need.name), '\n');
+      },
+      false);
+  return in.text(maps).guessed_if(true);
+}
 
 }  // namespace linkclash::python

@@ -14,6 +14,7 @@ constexpr std::int64_t steps_a_search = 20'000;
 constexpr std::size_t steps_a_look = 10;
 constexpr std::uint64_t largest_read = std::uint64_t{2} << 20U;
 constexpr int deepest_walk = 8;
+constexpr std::string_view memory_map = "/proc/self/maps";
 
 /// What the kernel makes up describes this machine, not the one that will run the code.
 bool can_look_at(const Value& path) {
@@ -93,6 +94,14 @@ std::string_view without_suffix(std::string_view path) { return path.substr(0, p
 Value split_suffix(Interpreter& in, const Call& call) {
   const std::string_view path = call.at(0).text();
   return in.list({Value::literal(without_suffix(path)), Value::literal(suffix_of(path))}, Type::tuple);
+}
+
+Value suffixes(Interpreter& in, const Call& call) {
+  std::vector<Value> found;
+  for (std::string_view path = call.at(0).text(); !suffix_of(path).empty(); path = without_suffix(path))
+    found.push_back(Value::literal(suffix_of(path)));
+  std::reverse(found.begin(), found.end());
+  return in.list(std::move(found));
 }
 
 Value with_suffix(Interpreter& in, const Call& call) {
@@ -190,6 +199,7 @@ Value matches_name(Interpreter& /*in*/, const Call& call) {
 }
 
 Value open_file(Interpreter& in, const Call& call) {
+  if (call.at(0).text() == memory_map) return in.record("File", {{"name", call.at(0)}});
   if (!can_look_at(call.at(0)) || call.at(1, "mode").text().find_first_of("wax+") != std::string_view::npos) return {};
   if (!in.target().tree().is_file(call.at(0).text())) in.raise("FileNotFoundError");
   return in.record("File", {{"name", call.at(0)}});
@@ -226,6 +236,7 @@ constexpr NamedModel models[] = {
     {"pathlib.Path pathlib.PurePath pathlib.PosixPath pathlib.PurePosixPath Path.joinpath", make_path},
     {"Path.parent", on_path<folder>, when_read},
     {"Path.parents", parents, when_read},
+    {"Path.suffixes", suffixes, when_read},
     {"Path.name", file_name, when_read},
     {"Path.suffix", [](Interpreter&, const Call& call) { return Value::literal(suffix_of(call.at(0).text())); },
      when_read},
@@ -262,6 +273,8 @@ std::vector<std::string> expand_pattern(Interpreter& in, std::string_view patter
 
 /// What is read can end up in a report, so a package may not name any file that it likes.
 Value read_text_file(Interpreter& in, const Value& path) {
+  if (path.text() == memory_map)
+    return in.target().is_macos() && in.raise("FileNotFoundError") ? Value() : mapped_libraries(in);
   const auto real_path = look(in, path) ? in.target().tree().real_path(path.text()) : std::nullopt;
   if (!real_path) return {};
   const auto& roots = in.target().python().module_path;

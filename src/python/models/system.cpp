@@ -159,6 +159,8 @@ constexpr NamedModel models[] = {
     {"sys.implementation.name", [](Interpreter&, const Call&) { return Value::literal("cpython"); }, when_read},
     {"sys.version_info", version_info, when_read},
     {"sys.version", version, when_read},
+    {"sys.builtin_module_names",
+     [](Interpreter& in, const Call&) { return in.list({Value::literal("posix")}, Type::tuple, true); }, when_read},
     {"sys.hexversion", hex_version, when_read},
     {"sys.prefix sys.exec_prefix", prefix, when_read},
     {"sys.base_prefix sys.base_exec_prefix", base_prefix, when_read},
