@@ -28,7 +28,7 @@ def call(*command: str | Path, env: Mapping[str, str] | None = None, to_stderr: 
 
 
 def output_of(*command: str | Path) -> str:
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
     if done.returncode != 0:
         raise Failure(f"{Path(command[0]).name} failed: {done.stderr.strip()}")
     return done.stdout
