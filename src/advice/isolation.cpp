@@ -20,6 +20,7 @@ using Pairs = std::vector<std::pair<std::size_t, std::size_t>>;
 /// Test files that load the clashing packages alike, so that one can stand for all.
 struct Kind {
   Entries tests;
+  Entries conftests;
   Drafts own_clashes;
 };
 
@@ -90,17 +91,34 @@ class Isolator {
     return text;
   }
 
+  Entries conftests_of(const Entry& test) {
+    Entries entries;
+    for (const python::Operation& operation : test.module->at_import) {
+      if (operation.module == nullptr || !operation.module->path.ends_with("/conftest.py")) continue;
+      const Entry*& entry = conftests_[operation.module];
+      if (entry == nullptr) entry = &context_.simulator.script(operation.module->path);
+      entries.push_back(entry);
+    }
+    return entries;
+  }
+
   void sort_into_kinds() {
     std::map<std::string, std::size_t> places;
     for (const Entry* test : tests_) {
-      const auto [place, is_new] = places.emplace(signature(context_.simulator.run({&test, 1})), kinds_.size());
-      if (is_new) kinds_.push_back({.own_clashes = clashes({test})});
+      const Entries conftests = conftests_of(*test);
+      const std::string loads =
+          concat(signature(context_.simulator.run(conftests)), '|', signature(context_.simulator.run({&test, 1})));
+      const auto [place, is_new] = places.emplace(loads, kinds_.size());
+      if (is_new) kinds_.push_back({.conftests = conftests, .own_clashes = clashes({test})});
       kinds_[place->second].tests.push_back(test);
     }
   }
 
   /// A clash of these kinds in this order, other than one that each of them has alone.
   std::optional<Draft> new_clash(const Members& order, Entries entries = {}) {
+    // Given files by name, pytest imports the conftest.py files of them all before the first test file.
+    for (const std::size_t kind : order)
+      entries.insert(entries.end(), kinds_[kind].conftests.begin(), kinds_[kind].conftests.end());
     for (const std::size_t kind : order) entries.push_back(kinds_[kind].tests.front());
     for (Draft& clash : clashes(entries)) {
       const auto has_it = [&](std::size_t kind) {
@@ -190,6 +208,7 @@ class Isolator {
   check::Checker& checker_;
   Entries tests_;
   std::set<std::string> suspects_;
+  std::map<const python::Module*, const Entry*> conftests_;
   std::vector<Kind> kinds_;
   Pairs conflicts_;
   Pairs precedences_;

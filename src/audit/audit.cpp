@@ -48,7 +48,10 @@ class Collector {
       const bool leads = concerns_named_wheel(environment, draft);
       findings_.emplace_back(leads, std::move(draft));
     } else {
-      check::merge_into(findings_[place->second].second, std::move(draft));
+      Finding& kept = findings_[place->second].second;
+      const std::string other = draft.severity > kept.severity ? kept.environment : draft.environment;
+      check::merge_into(kept, std::move(draft));
+      kept.details.push_back({"also in", other});
     }
   }
 

@@ -120,7 +120,8 @@ Drafts Verdicts::take() {
     if (!verdict.reverse_is_safe) continue;
     draft.safe_order = joined(names_of(late), names_of(early));
     draft.fix = concat(late.front()->kind == Entry::Kind::library ? "Load " : "Import ", in_words(names_of(late)),
-                       " before ", in_words(names_of(early)), ". Where you cannot: ", draft.fix);
+                       " before ", in_words(names_of(early)), ". Where you cannot, ", lower(draft.fix.substr(0, 1)),
+                       draft.fix.substr(std::min<std::size_t>(1, draft.fix.size())));
   }
   return drafts;
 }

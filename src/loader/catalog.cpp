@@ -10,8 +10,7 @@ Catalog::State::State(const environment::Environment& environment, Platform targ
     : platform(std::move(target_platform)),
       provided(std::move(provided_patterns)),
       files(environment, objects),
-      symbols(files.all()),
-      target(files.read_target()) {}
+      symbols(files.all()) {}
 
 Model& Catalog::State::model(LoaderKind loader, Arch arch) {
   std::unique_ptr<Model>& known = models[{loader, arch}];
@@ -45,7 +44,7 @@ const Platform& Catalog::platform() const { return state_->platform; }
 
 bool Catalog::sees_system() const { return state_->native_model().sees_system(); }
 
-std::span<const File* const> Catalog::files() const { return state_->target; }
+std::span<const File* const> Catalog::files() const { return state_->files.target(); }
 
 std::vector<const File*> Catalog::known() const {
   std::vector<const File*> files;

@@ -1,27 +1,41 @@
 #include "file_table.hpp"
 
+#include <array>
+
 #include "linkclash/base/parallel.hpp"
+#include "linkclash/base/path.hpp"
 
 namespace linkclash::loader {
 
 FileTable::FileTable(const environment::Environment& environment, const binary::ObjectCache& objects)
-    : environment_(environment), objects_(objects) {}
+    : environment_(environment), objects_(objects) {
+  read_target();
+}
 
-std::vector<const File*> FileTable::read_target() {
+void FileTable::read_target() {
   const std::vector<std::string>& paths = environment_.binaries;
   std::vector<source::FileId> ids(paths.size());
   parallel_for(paths.size(), [&](std::size_t i) {
     if (objects_.get(paths[i]).object != nullptr) ids[i] = tree().status(paths[i]).id;
   });
 
-  std::vector<const File*> loadable;
+  std::vector<const File*>& loadable = targets_.emplace_back();
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const File* file = (probes_[paths[i]] = take_in(paths[i], ids[i], true)).file;
     if (file == nullptr) continue;
     const binary::ObjectKind kind = file->object->header().kind;
     if (kind == binary::ObjectKind::executable || kind == binary::ObjectKind::shared) loadable.push_back(file);
   }
-  return loadable;
+}
+
+bool FileTable::is_users_own(const std::string& real_path) const {
+  if (!environment_.python) return false;
+  if (const environment::Package* package = environment_.owner(real_path)) {
+    return package->manager == environment::Manager::checkout;
+  }
+  const std::array<std::string_view, 8> systems = {
+      "/usr", "/lib", "/lib64", "/bin", "/opt", "/nix", environment_.python->prefix, environment_.python->base_prefix};
+  return std::ranges::none_of(systems, [&](std::string_view folder) { return is_within(real_path, folder); });
 }
 
 const Probe& FileTable::probe(const std::string& path) {
@@ -32,7 +46,11 @@ const Probe& FileTable::probe(const std::string& path) {
     result = probe(*real);
   } else if (real) {
     const source::Status status = tree().status(path);
-    if (status.kind == source::FileKind::file) result = take_in(path, status.id, false);
+    if (status.kind == source::FileKind::file) result = take_in(path, status.id, is_users_own(path));
+    if (result.file != nullptr && result.file->in_target) {
+      std::vector<const File*>& longer = targets_.emplace_back(targets_.back());
+      longer.insert(std::ranges::upper_bound(longer, path, {}, &File::path), result.file);
+    }
   }
   return probes_[path] = std::move(result);
 }

@@ -24,19 +24,23 @@ class FileTable {
   [[nodiscard]] const source::Tree& tree() const { return *environment_.tree; }
   [[nodiscard]] const std::deque<File>& all() const { return files_; }
 
-  /// Takes in the environment's binaries, and returns those that can be loaded.
-  std::vector<const File*> read_target();
+  /// The target's files that can be loaded, by path.
+  [[nodiscard]] const std::vector<const File*>& target() const { return targets_.back(); }
   const Probe& probe(const std::string& path);
   /// A file that was not seen. Those with one `identity` are taken for links to one file.
   const File& assume(std::string_view path, Presence presence, std::string_view identity = {});
 
  private:
+  void read_target();
+  /// A file that the environment does not list, as in a checkout's build folder, but that is no system library.
+  [[nodiscard]] bool is_users_own(const std::string& real_path) const;
   File& add(std::string path);
   Probe take_in(const std::string& real_path, source::FileId id, bool in_target);
 
   const environment::Environment& environment_;
   const binary::ObjectCache& objects_;
   std::deque<File> files_;
+  std::deque<std::vector<const File*>> targets_;  ///< Each state of the list is kept, since a caller may be reading it.
   std::unordered_map<std::string, Probe> probes_;
   std::map<source::FileId, std::uint32_t> identities_;
   std::unordered_map<std::string, const File*> assumed_;

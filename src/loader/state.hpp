@@ -27,7 +27,6 @@ struct Catalog::State {
   std::vector<std::string> provided;
   FileTable files;
   SymbolIndex symbols;
-  std::vector<const File*> target;
   std::map<std::pair<LoaderKind, Arch>, std::unique_ptr<Model>> models;
 };
 

@@ -37,6 +37,12 @@ def test_an_import_inside_a_test_comes_after_all_collection(isolate):
     assert answer["groups"] == [["test_a.py"], ["test_b.py"]]
 
 
+def test_a_conftest_comes_before_every_test_file(isolate):
+    answer = isolate({"sub/conftest.py": "import jitter", "sub/test_a.py": "", "test_b.py": "import shader"}).json
+
+    assert answer["groups"] == [["sub/test_a.py"], ["test_b.py"]]
+
+
 def test_loads_are_followed_through_conftest_helpers_and_importorskip(isolate, venv, tmp_path):
     files = {
         "dots/conftest.py": "import fastdot",

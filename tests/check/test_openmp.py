@@ -10,7 +10,7 @@ from support import TOOLCHAIN, call, elf, install, macho, scan, write
 # The sum of the thread numbers is 0 + 1 + 2 + 3 only when one runtime both starts and numbers the threads.
 REGION = """
 int omp_get_thread_num(void);
-int work(void) {
+__attribute__((visibility("hidden"))) int work(void) {
   int sum = 0;
 #pragma omp parallel num_threads(4) reduction(+ : sum)
   sum += omp_get_thread_num();

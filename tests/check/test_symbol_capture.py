@@ -79,7 +79,7 @@ def test_a_hash_table_shared_across_its_change_of_layout(venv, tmp_path, compile
     assert [finding["safe_order"] for finding in scan(venv).errors] == [["beta", "alpha"]] * errors
 
 
-REGEX = '#include <regex>\nint work() { return std::regex_match("abc", std::regex("a[a-z]{2}")); }'
+REGEX = '#include <regex>\nstatic int work() { return std::regex_match("abc", std::regex("a[a-z]{2}")); }'
 
 
 def test_regex_internals_shared_between_the_two_string_abis(venv):

@@ -16,7 +16,7 @@ def clashing(venv):
 
 
 def test_the_line_that_completes_the_bad_order_is_reported(clashing, tmp_path):
-    files = {"main.py": "import os\nimport jitter\nimport helper\n", "helper.py": "\n\nimport shader\n"}
+    files = {"main.py": "import os\nimport jitter\nimport helper\n", "helper.py": "import os\n\nimport shader\n"}
     project = write_files(tmp_path / "project", files)
 
     finding = scan(clashing, "--source", project / "main.py").one("symbol-capture")

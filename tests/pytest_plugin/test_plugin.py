@@ -31,6 +31,7 @@ def suite(venv, tmp_path):
         origin = Path(importlib.util.find_spec(name).origin)
         place = origin.parent if origin.name == "__init__.py" else origin
         (borrowed / place.name).symlink_to(place)
+    write(borrowed / "pluggy-1.dist-info/METADATA", "Name: pluggy\nVersion: 1\n")
     write(venv.site / "borrowed.pth", f"{borrowed}\n")
     write(venv.site / "pids.py", LOGS_PID)
     project = tmp_path / "project"

@@ -82,7 +82,7 @@ class DuplicateRuntime : public Check {
     if (context().environment.kind != environment::Kind::python || runtimes.size() < 2) return;
     if (std::ranges::none_of(runtimes, is_gnu)) return;
     Draft draft(std::string(rule), Severity::note, "thread pools");
-    for (const File* file : runtimes) draft.blame(*file).detail("runtime", file->label);
+    for (const File* file : runtimes) draft.blame(*file);
     draft.message = concat(runtimes.size(), " OpenMP runtimes can be loaded side by side");
     draft.effect = two_pools;
     draft.fix = "Nothing, unless it is slow: then limit the threads with OMP_NUM_THREADS or threadpoolctl.";

@@ -7,6 +7,7 @@
 #include "../openmp.hpp"
 #include "linkclash/base/mangled_name.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/code.hpp"
 #include "linkclash/check/check.hpp"
 
 namespace linkclash::check {
@@ -28,7 +29,8 @@ struct Evidence {
   std::string_view scope;            ///< The commonest C++ namespace, if most names are C++.
   Overlap overlap;
   Versions versions;
-  bool partly_captured = false;  ///< The victim still binds other parts of the known library to itself.
+  bool partly_captured = false;     ///< The victim still binds other parts of the known library to itself.
+  bool initialises_captor = false;  ///< The victim's constructors run on the captor's differently sized data.
 
   [[nodiscard]] bool copies_differ() const { return resized_data + resized_functions > 0 || versions.differ(); }
 };
@@ -70,6 +72,8 @@ class CapturedCopy : public Check {
   void inspect(const process::Process& process, Drafts& drafts) override {
     if (context().catalog.platform().loader == LoaderKind::dyld && !has_flat_file(process)) return;
     for (const Capture& capture : captures_in(process)) {
+      if (capture.captor->object->header().soname.view().starts_with("libc.so"))
+        continue;  // It replaces ld.so's by design.
       const auto [place, is_new] = evidence_.try_emplace({capture.victim, capture.captor, capture.bindings.size()});
       if (is_new) weigh(capture, place->second);
       const Weighed& weighed = place->second;
@@ -123,6 +127,13 @@ class CapturedCopy : public Check {
     }
     const ruleset::Library* library = context().rules.find_library(commonest(libraries));
     evidence.versions = versions_of(context().components, library, *capture.victim, *capture.captor);
+    // The C libraries that are known start up twice without harm.
+    if (library == nullptr && evidence.scope.empty() && evidence.resized_data > 0) {
+      const binary::Initialisation start = binary::initialisation(*capture.victim->object, weighed.symbols);
+      const auto is_captured = [&](Name name) { return has(weighed.symbols, name); };
+      evidence.initialises_captor =
+          std::ranges::any_of(start.called, is_captured) || std::ranges::any_of(start.addressed, is_captured);
+    }
     evidence.partly_captured = evidence.versions.incompatible() &&
                                std::ranges::any_of(capture.victim->object->symbols(), [&](const Symbol& own) {
                                  return own.defined && own.uses != 0 && !capture.captor->object->defines(own.name) &&
@@ -140,7 +151,7 @@ class CapturedCopy : public Check {
     const bool mixes = (evidence.resized_data > 0 && count >= a_few) || evidence.partly_captured ||
                        (is_cxx && count >= many && two_releases && !one_release);
     const bool is_system = !capture.captor->in_target;
-    if (mixes && (is_cxx || is_still_entered(process, capture.from))) {
+    if (mixes && (is_cxx || evidence.initialises_captor || is_still_entered(process, capture.from))) {
       return is_system && !is_cxx && !evidence.partly_captured ? Severity::warning : Severity::error;
     }
     if (mixes || is_system) return Severity::note;
