@@ -1,4 +1,6 @@
 // Reads a copy's version, in the ways that its library's rule file lists.
+#include <cstdlib>
+
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/code.hpp"
@@ -10,16 +12,19 @@ namespace {
 using ruleset::VersionSource;
 
 /// Joins the groups by dots. A part that was packed to a fixed width, as in "21206", loses its padding.
-std::string captured(const ruleset::Regex& pattern, std::string_view text) {
+std::string spelled(const ruleset::Match& match) {
   constexpr std::size_t longest = 64;
-  const std::optional<ruleset::Match> match = pattern.find(text);
-  if (!match) return {};
   std::vector<std::string> parts;
-  for (const std::string_view group : match->groups) {
+  for (const std::string_view group : match.groups) {
     const std::optional<std::int64_t> number = parse_integer(group);
     if (!group.empty()) parts.push_back(number ? concat(*number) : std::string(group));
   }
   return join(parts, ".").substr(0, longest);
+}
+
+std::string captured(const ruleset::Regex& pattern, std::string_view text) {
+  const std::optional<ruleset::Match> match = pattern.find(text);
+  return match ? spelled(*match) : "";
 }
 
 std::string from_constants(const VersionSource& source, const binary::Object& object, const Places& places) {
@@ -33,7 +38,11 @@ std::string from_constants(const VersionSource& source, const binary::Object& ob
   if (found == places.end()) return {};
   const auto& [data, offset] = found->second;
   const std::size_t before = std::min(offset, source.within);
-  return captured(source.pattern, data.substr(offset - before, before + source.near.size() + source.within));
+  const auto matches =
+      source.pattern.find_all(data.substr(offset - before, before + source.near.size() + source.within));
+  const char* anchor = data.data() + offset;
+  const auto distance = [anchor](const ruleset::Match& match) { return std::abs(match.whole.data() - anchor); };
+  return matches.empty() ? "" : spelled(*std::ranges::min_element(matches, {}, distance));
 }
 
 std::string from_symbol(const VersionSource& source, const binary::Object& object) {

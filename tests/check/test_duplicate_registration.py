@@ -93,7 +93,7 @@ def test_one_flag_in_two_modules(venv, tmp_path):
     inputs = [gflag(tmp_path, "depth"), "-lgflags"]
     install_pair(venv, tmp_path, inputs, inputs)
 
-    assert_refused(venv, "flag 'depth'", "flag depth")
+    assert_refused(venv, "flag 'depth'", "gflags flag 'depth'")
 
 
 def test_different_flags(venv, tmp_path):
@@ -117,7 +117,7 @@ def test_one_abseil_flag_in_two_modules(venv, tmp_path):
     flag = elf.object_file(tmp_path / "flag.o", '#include <absl/flags/flag.h>\nABSL_FLAG(int, notch, 1, "");', cc="g++")
     install_pair(venv, tmp_path, [flag, *libraries], [flag, *libraries])
 
-    assert_refused(venv, "flag 'notch'", "flag notch")
+    assert_refused(venv, "flag 'notch'", "Abseil flag 'notch'")
 
 
 def test_part_of_llvm_linked_in_beside_the_shared_library(venv, tmp_path):
@@ -131,4 +131,4 @@ def test_part_of_llvm_linked_in_beside_the_shared_library(venv, tmp_path):
     venv.install("alpha", {"alpha.so": module})
 
     assert "registered more than once" in venv.imports("alpha").stderr
-    assert "non-global-value-max-name-size" in scan(venv).one("duplicate-registration")["message"]
+    assert "the name of non-global values" in scan(venv).one("duplicate-registration")["message"]

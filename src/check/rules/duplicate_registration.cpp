@@ -128,18 +128,21 @@ class DuplicateRegistration final : public Check {
     }
     if (twice.empty()) return;
 
-    Draft draft("duplicate-registration", Severity::error,
+    const Name symbol = kind.items(second).at(twice.front());
+    // Strings alone are weak evidence that a released package cannot load its own files.
+    const bool is_doubtful = symbol.empty() && same_owner(first, second) && is_installed(first);
+    Draft draft("duplicate-registration", is_doubtful ? Severity::warning : Severity::error,
                 concat(kind.library.name, ' ', owner_identity(first, second)));
-    draft.message = concat(both_named(first, second), " both register the ", kind.registry.item, ' ', twice.front(),
-                           twice.size() > 1 ? concat(" and ", twice.size() - 1, " more") : "");
+    draft.message = concat(both_named(first, second), " both register the ", kind.registry.item, " '", twice.front(),
+                           '\'', twice.size() > 1 ? concat(" and ", twice.size() - 1, " more") : "");
     draft.effect = kind.registry.effect;
+    if (is_doubtful) draft.confidence = Confidence::low;
     draft.show(process, meeting.first, "registers it").show(process, meeting.second, "registers it again");
     draft.detail("registry", concat("both use the ", kind.library.name, " in ", process.file(meeting.host).label));
     draft.show_promotion(context().environment, process, meeting.host);
     for (const std::string& name : twice) {
-      if (const Name symbol = kind.items(second).at(name); !symbol.empty()) draft.symbol(second, symbol);
+      if (const Name item = kind.items(second).at(name); !item.empty()) draft.symbol(second, item);
     }
-    const Name symbol = kind.items(second).at(twice.front());
     if (const std::string archive = show_targets(draft, context(), first, second, symbol).archive; !archive.empty()) {
       draft.fix = concat("Build ", archive,
                          " as one shared library, so that it registers once. Hiding its symbols is not enough.");
