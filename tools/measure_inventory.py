@@ -3,7 +3,7 @@
     python -m tools.measure_inventory --archives /usr/lib/x86_64-linux-gnu --binaries some/venv
 
 --archives links each static library of ENTRY_POINTS that it finds into a file that exports nothing, once with and once
-without --gc-sections. The linker's map says which libraries went in. A file that calls the shared library is a negative.
+without --gc-sections. The linker's map says which libraries went in. A caller of the shared library is a negative.
 
 --binaries takes real ELF files that still have a symbol table, and strips a copy of each. A library is present when the
 table defines one of its markers, absent when it has under ten of its names, and otherwise left out of the count.
@@ -17,11 +17,12 @@ import json
 import re
 import subprocess
 import tempfile
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 ROOT = Path(__file__).resolve().parent.parent
 FEW_NAMES = 10

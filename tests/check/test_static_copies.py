@@ -68,7 +68,7 @@ SIGNATURE = "PyObject *(struct Document *, xmlNode *)"
 
 
 def install_xml_pair(venv, tmp_path, versions, *, carrier=SIGNATURE, imports="trees.core"):
-    for name, version in zip(("trees", "signer"), versions):
+    for name, version in zip(("trees", "signer"), versions, strict=True):
         source = XML.format(version=version, carrier=carrier, imports=imports if name == "signer" else "")
         core = elf.extension(tmp_path / name / "core.so", source)
         venv.install(name, {f"{name}/__init__.py": "from . import core", f"{name}/core.so": core})
