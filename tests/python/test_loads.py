@@ -85,7 +85,13 @@ IDIOMS = {
         "_core",
     ),
     "flags around one import": (
-        "old = sys.getdlopenflags()\nsys.setdlopenflags(old | os.RTLD_GLOBAL)\nfrom . import _core\nsys.setdlopenflags(old)\nfrom . import _extra",
+        """
+        old = sys.getdlopenflags()
+        sys.setdlopenflags(old | os.RTLD_GLOBAL)
+        from . import _core
+        sys.setdlopenflags(old)
+        from . import _extra
+        """,
         "_core! _extra",
     ),
     "flags set by a context manager": (
@@ -262,7 +268,12 @@ IDIOMS = {
         {"pkg/vendor/inner.py": "import pkg._core"},
     ),
     "settings that are executed": (
-        "names = {}\nwith open(HERE + '/settings.py') as file:\n    exec(file.read(), names)\nctypes.CDLL(HERE + names['LIB'])",
+        """
+        names = {}
+        with open(HERE + '/settings.py') as file:
+            exec(file.read(), names)
+        ctypes.CDLL(HERE + names['LIB'])
+        """,
         "libb",
         {"pkg/settings.py": "LIB = '/lib/libb.so.1'"},
     ),
@@ -280,7 +291,12 @@ IDIOMS = {
         "liba",
     ),
     "a check of the process's memory map": (
-        "ctypes.CDLL(A)\nwith open('/proc/self/maps') as maps:\n    if 'liba.so' in maps.read():\n        ctypes.CDLL(B)",
+        """
+        ctypes.CDLL(A)
+        with open('/proc/self/maps') as maps:
+            if 'liba.so' in maps.read():
+                ctypes.CDLL(B)
+        """,
         "liba libb",
     ),
     "a proxy that forwards to another package": (
@@ -298,7 +314,12 @@ IDIOMS = {
         {"real/__init__.py": "", "real/inner/__init__.py": "", "real/inner/deep.py": "import pkg._core"},
     ),
     "a loop that climbs": (
-        "folder = HERE + '/a/b/c'\nwhile not os.path.isdir(folder + '/lib'):\n    folder = os.path.dirname(folder)\nctypes.CDLL(folder + '/lib/liba.so')",
+        """
+        folder = HERE + '/a/b/c'
+        while not os.path.isdir(folder + '/lib'):
+            folder = os.path.dirname(folder)
+        ctypes.CDLL(folder + '/lib/liba.so')
+        """,
         "liba",
     ),
 }
@@ -426,7 +447,11 @@ def test_fallbacks_are_left_to_the_loader(venv, native):
 
 
 def test_variables_are_recorded(venv, native):
-    source = "os.environ.setdefault('KMP_DUPLICATE_LIB_OK', 'True')\nos.environ['B'] = os.environ['KMP_DUPLICATE_LIB_OK'] * 1\nos.environ.update(C='c')"
+    source = """
+        os.environ.setdefault('KMP_DUPLICATE_LIB_OK', 'True')
+        os.environ['B'] = os.environ['KMP_DUPLICATE_LIB_OK'] * 1
+        os.environ.update(C='c')
+    """
     operations = analyse(venv, native, source).module("pkg")["at_import"]
     found = [(each["text"], each["value"]) for each in operations if each["kind"] == "variable"]
     assert found == [("KMP_DUPLICATE_LIB_OK", "True"), ("C", "c")]

@@ -36,14 +36,21 @@ STATEMENTS = {
     ast.comprehension: "for_clause",
     ast.Lambda: "lambda",
 }
-OPERATORS = dict(
-    zip(
-        (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.MatMult)
-        + (ast.LShift, ast.RShift, ast.BitOr, ast.BitXor, ast.BitAnd),
-        ["+", "-", "*", "/", "//", "%", "**", "@", "<<", ">>", "|", "^", "&"],
-        strict=True,
-    )
-)
+OPERATORS = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.MatMult: "@",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.BitAnd: "&",
+}
 # What the parser reads and does not keep.
 DROPPED = {"annotation", "returns", "type_params", "cause", "format_spec", "pattern"}
 
