@@ -37,6 +37,10 @@ linkclash_stage(cli CLI11::CLI11)
 add_executable(linkclash src/main.cpp)
 target_link_libraries(linkclash PRIVATE linkclash_cli)
 
+if(BUILD_TESTING)
+  include(cmake/Fuzzer.cmake)
+endif()
+
 if(SKBUILD)
   include(cmake/Wheel.cmake)
 else()

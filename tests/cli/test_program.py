@@ -66,6 +66,12 @@ def test_limits_reach_the_readers():
     assert result.status != 0 and "--max-entries" in result.stdout + result.stderr
 
 
+@pytest.mark.parametrize("form", ["text", "json", "sarif", "html"])
+def test_output_is_the_same_for_any_jobs(form):
+    one, two, eight = (linkclash("scan", SAMPLES, "-f", form, f"--jobs={jobs}").stdout for jobs in (1, 2, 8))
+    assert "soname-collision" in one and one == two == eight
+
+
 def test_output_depends_on_neither_jobs_nor_reader_nor_timings():
     usual = linkclash("scan", SAMPLES, "-f", "json", "--jobs=1")
     other = linkclash("scan", SAMPLES, "-f", "json", "--jobs=7", "--reader=lief", "--timings")

@@ -1,6 +1,7 @@
 """Bombs are refused before they are inflated, and a failing disk is named."""
 
 import gzip
+import os
 import struct
 import tarfile
 
@@ -14,8 +15,10 @@ GIBIBYTE = 1 << 30
 
 
 def under_caps(*arguments, blocks=20_000):
-    """Scans with 5 s of CPU, and files of at most `blocks` times 512 bytes: past that, the disk seems full."""
-    caps = f'trap "" XFSZ; ulimit -t 5; ulimit -f {blocks}; exec "$@"'
+    """Scans with 5 s of CPU, 64 MiB of memory, and a disk that seems full past `blocks` times 512 bytes."""
+    caps = f'trap "" XFSZ; ulimit -t 5; ulimit -f {blocks}; exec "$@" --jobs=2'
+    if "LINKCLASH_SANITIZER" not in os.environ:  # A sanitizer reserves terabytes.
+        caps = f"ulimit -d 65536; {caps}"
     result = run("/bin/sh", "-c", caps, "sh", program(), "scan", *arguments)
     assert result.status > 0, result
     return " ".join((result.stdout + result.stderr).split())

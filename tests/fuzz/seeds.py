@@ -1,0 +1,240 @@
+"""The inputs that each fuzz target starts from, made of the other tests' fixtures.
+
+python -m fuzz.seeds FOLDER [NAME...]
+"""
+
+import bz2
+import gzip
+import io
+import json
+import sys
+import tarfile
+import tempfile
+import textwrap
+import zipfile
+from pathlib import Path
+
+from binary import test_code, test_damage
+from python import test_loads
+from source.images import Link, tar
+from support import ROOT, call, elf, macho, needs, wheel, write, write_files
+from support.files import as_bytes
+
+CODE = f"{test_code.FLOAT_MODE}{test_code.HARMLESS} __thread int counter; int count(void) {{ return ++counter; }}"
+UNPADDED = ["-Wl,-z,noseparate-code,-z,max-page-size=4096"]
+SITE = "env/lib/python3.12/site-packages"
+
+
+def joined(files):
+    """Several files as one input, in the form that memory_tree.hpp reads."""
+    return b"".join(b"\n==> %s\n%s" % (name.encode(), as_bytes(content)) for name, content in files.items())
+
+
+def elf_files(scratch):
+    script = write(scratch / "versions", "V1 { global: *; };")
+    for n, cc in enumerate(["gcc", "aarch64-linux-gnu-gcc"]):
+        flags = [*UNPADDED, "-O2", f"-Wl,--version-script={script},--hash-style=both"]
+        yield elf.shared(scratch / f"libcode{n}.so", CODE, cc=cc, runpath="$ORIGIN", flags=flags)
+    yield elf.shared(scratch / "libobjects.so", test_code.OBJECTS, cc="g++", flags=UNPADDED)
+    yield elf.shared(scratch / "libsysv.so", CODE, flags=[*UNPADDED, "-s", "-Wl,--hash-style=sysv"])
+    yield elf.extension(scratch / "_core.so", flags=[*UNPADDED, "-ffast-math"])
+    yield elf.executable(scratch / "program", flags=UNPADDED)
+    yield elf.object_file(scratch / "objects.o", test_code.OBJECTS, cc="g++")
+    needs("ld.lld")
+    for target in "i386", "powerpc64":
+        flags = [f"--target={target}-linux-gnu", "-fuse-ld=lld", "-nostdlib", *UNPADDED]
+        yield elf.shared(scratch / f"lib{target}.so", test_code.OBJECTS, cc="clang++", flags=flags)
+
+
+def macho_files(scratch):
+    options = {"language": "objective-c++", "rpaths": ["@loader_path"]}
+    source = test_damage.SOURCE + test_damage.OBJC
+    opcodes = macho.dylib(scratch / "opcodes", source, arch="x86_64", **options)
+    yield opcodes
+    yield macho.dylib(scratch / "chained", source, chained=True, **options)
+    yield macho.extension(scratch / "_core.so", CODE, arch="x86_64", needs=[opcodes], chained=True)
+    yield macho.object_file(scratch / "objects.o", test_code.OBJECTS, language="c++")
+    yield macho.fat(scratch / "fat", macho.object_file(scratch / "code.o", CODE, arch="x86_64"), scratch / "objects.o")
+
+
+def static_libraries(scratch):
+    yield elf.archive(scratch / "liba.a", test_damage.SOURCE, "int b;", cc="g++")
+    member = macho.object_file(scratch / "a_member_with_a_long_name.o", CODE)
+    for name, mode in {"gnu.a": ["rcsD"], "thin.a": ["rcsDT"], "bsd.a": ["--format=bsd", "rcs"]}.items():
+        call(needs("llvm-ar", "llvm-ar-14", "llvm-ar-16"), *mode, name, member.name, cwd=scratch)
+        yield scratch / name
+
+
+def zip_of(files, method):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.compress_type = method
+            with archive.open(entry, "w", force_zip64=True) as member:
+                member.write(as_bytes(content))
+    return buffer.getvalue()
+
+
+def zstd(scratch, content):
+    call("zstd", "--quiet", "--force", write(scratch / "plain", content))
+    return (scratch / "plain.zst").read_bytes()
+
+
+def zip_files(scratch):
+    yield from ROOT.glob("sample_wheels/openmp-macos/*.whl")
+    files = {"pkg/__init__.py": "import os", "pkg/liba.so": b"\x7fELF", "pkg/data/": ""}
+    yield wheel(scratch, "pkg", files)
+    for method in zipfile.ZIP_STORED, zipfile.ZIP_BZIP2:
+        yield zip_of(files, method)
+    yield zip_of(dict.fromkeys(["info-a.tar.zst", "pkg-a.tar.zst"], zstd(scratch, tar(files))), zipfile.ZIP_STORED)
+
+
+def short_tar(files, dialect=tarfile.PAX_FORMAT):
+    return tar(files, dialect).rstrip(b"\0") + bytes(1536)
+
+
+def tar_files(scratch):
+    files = {"a/": "", "a/m.py": "import os", "b": Link("a"), "b/c.py": Link("a/m.py", hard=True), "a/.wh.gone": ""}
+    long = {"d/" * 60 + "m.py": "x = 1", "link": Link("d/" * 60), "d/.wh..wh..opq": ""}
+    yield short_tar(files, tarfile.USTAR_FORMAT)
+    for dialect in tarfile.PAX_FORMAT, tarfile.GNU_FORMAT:
+        yield short_tar(long, dialect)
+    plain = short_tar(files | long)
+    yield from (gzip.compress(plain, compresslevel=0, mtime=0), bz2.compress(plain), zstd(scratch, plain))
+
+
+def image_manifests(scratch):
+    platform = {"os": "linux", "architecture": "arm64", "variant": "v8"}
+    history = [{"created_by": "/bin/sh -c #(nop)  ENV A=b", "empty_layer": True}, {"created_by": "RUN make # buildkit"}]
+    settings = {"Env": ["A=b"], "User": "app", "WorkingDir": "/app"}
+    config = json.dumps({**platform, "config": settings, "rootfs": {"diff_ids": ["$layer"]}, "history": history})
+    common = {"$layer": gzip.compress(tar({"a.py": "x"}), mtime=0), "$config": config, "config.json": config}
+    tag = {"org.opencontainers.image.ref.name": "app:1"}
+    layout = {
+        "$manifest": {"config": {"digest": "$config"}, "layers": [{"digest": "$layer"}]},
+        "$list": {"manifests": [{"digest": "$manifest", "platform": platform}]},
+        "index.json": {"manifests": [{"digest": "$list", "annotations": tag}]},
+        "oci-layout": {},
+    }
+    yield joined(common | {name: json.dumps(document) for name, document in layout.items()})
+    saved = [{"Config": "config.json", "RepoTags": ["app:1"], "Layers": ["layer.tar"]}]
+    yield joined(common | {"layer.tar": common["$layer"], "manifest.json": json.dumps(saved)})
+
+
+def python_sources(scratch):
+    for source, *_ in test_loads.IDIOMS.values():
+        yield textwrap.dedent(source)
+    for path in sorted(ROOT.glob("tests/python/*.py")):
+        yield from path.read_text().split("\n\n\n")
+
+
+def python_packages(scratch):
+    native = dict.fromkeys(["pkg/_core.so", "pkg/_extra.so", "pkg/lib/liba.so", "pkg/lib/libb.so.1"], "")
+    for source, _, *more in test_loads.IDIOMS.values():
+        files = {**native, **dict(*more), "pkg/__init__.py": test_loads.PRELUDE + textwrap.dedent(source)}
+        yield joined({f"site/{name}": content for name, content in files.items()})
+    script = "import multiprocessing, os\ndef test_it():\n    import pkg\n    multiprocessing.Pool(2)\nos.fork()"
+    yield joined({"conftest.py": "import os\nos.environ['A'] = '1'", "test_user.py": script})
+    cell = {"cell_type": "code", "source": ["%%time\n", "x = !ls\n", "%env A=1\n", "%time import pkg"]}
+    yield joined({"user.ipynb": json.dumps({"cells": [cell]}, indent=1)})
+
+
+def package_records(scratch):
+    files = {"pkg/_core.cpython-312-x86_64-linux-gnu.so": ""}
+    with zipfile.ZipFile(wheel(scratch, "pkg", files, requires=['b (>=1); extra == "x"'])) as archive:
+        yield joined({f"{SITE}/{name}": archive.read(name) for name in archive.namelist()})
+    about = "Name: a\nVersion: 1.0\n"
+    editable = {
+        "a-1.0.dist-info/METADATA": about,
+        "a-1.0.dist-info/RECORD": '"a,""b"".py",sha256=AA,1\r\n../../../bin/a,,\n',
+        "a-1.0.dist-info/direct_url.json": '{"url": "file:///my%20src", "dir_info": {"editable": true}}',
+        "a.pth": "/my src\nimport __editable___a; __editable___a.install()\n",
+        "__editable___a.py": "MAPPING = {'a': '/my src/a'}\n",
+    }
+    eggs = {"a.egg-info/PKG-INFO": about, "a.egg-info/top_level.txt": "a\n", "a.egg-info/requires.txt": "b\n[x]\nc\n"}
+    eggs |= {
+        "a.egg-info/installed-files.txt": "../a/m.py\n",
+        "b.egg-link": "/my src\n.",
+        "c.egg/EGG-INFO/PKG-INFO": about,
+    }
+    around = {"my src/a/__init__.py": "", "env/pyvenv.cfg": "home = /usr/bin\ninclude-system-site-packages = true\n"}
+    for site in editable, eggs:
+        yield joined(around | {f"{SITE}/{name}": content for name, content in site.items()})
+    index = {"name": "a", "version": "1", "subdir": "linux-64", "depends": ["python_abi 3.12.* *_cp312", "__glibc >=2"]}
+    paths = {"paths": [{"_path": "lib/liba.so", "sha256": "ab" * 32, "size_in_bytes": 1}]}
+    record = json.dumps({**index, "files": ["lib/liba.so"], "paths_data": paths})
+    conda = {
+        "info/index.json": json.dumps(index),
+        "info/paths.json": json.dumps(paths),
+        "env/conda-meta/a.json": record,
+    }
+    yield joined(conda | {f"{SITE}/m.py": ""})
+    status = "Package: a\nStatus: install ok installed\nArchitecture: amd64\nVersion: 1:2-3\n\n"
+    debian = {"status": status, "info/a:amd64.list": "/lib/liba.so\n", "status.d/b": status}
+    yield joined({f"var/lib/dpkg/{name}": content for name, content in debian.items()})
+    yield joined({"lib/apk/db/installed": "P:a\nV:1-r0\nF:lib\nR:liba.so.1\n\n"})
+
+
+def build_folders(scratch):
+    link = "cd . && cc -o app -u f main.o -L. -Wl,--start-group,--whole-archive -la -Wl,--end-group '@more.rsp'"
+    manifest = (
+        "flags = -DA=1 $\n  -UB\ninclude rules.ninja\nbuild main.o: cc main.c | main.h || all\n"
+        "build app: C_EXECUTABLE_LINKER main.o liba.a\n  OBJECT_DIR = CMakeFiles/app.dir\n"
+    )
+    rules = (
+        "rule cc\n  command = cc ${flags} -MD -MF $out.d -c $in -o $out\n  deps = gcc\n  depfile = $out.d\n"
+        "rule C_EXECUTABLE_LINKER\n  command = : && cc @$out.rsp -o $out\n"
+        "  rspfile = $out.rsp\n  rspfile_content = $in\n"
+    )
+    write_files(scratch, {"build.ninja": rules + "build main.o: cc main.c\n", "main.c": "#include <stddef.h>\n"})
+    call("ninja", "-C", scratch)
+    commands = [{"directory": "/old", "file": "main.c", "command": 'cc -DA="1 2" -MF main.o.d -c main.c -o main.o'}]
+    listing = "main.o: main.c \\\n a\\ b.h $$c.h\nmain.h:\n"
+    built = {"CMakeCache.txt": "CMAKE_CACHEFILE_DIR:INTERNAL=/old\n", "app": "", "main.o": "", "liba.a": "!<arch>\n"}
+    for records in (
+        {"CMakeFiles/app.dir/link.txt": link, "more.rsp": '"liba.a" -Xlinker -force_load liba.a -fuse-ld=lld'},
+        {"CMakeFiles/a.dir/link.txt": "ar qc liba.a main.o\nranlib liba.a", "CMakeFiles/a.dir/depend.make": listing},
+        {"build.ninja": manifest, "rules.ninja": rules},
+        {"compile_commands.json": json.dumps(commands), "main.o.d": listing},
+        {".ninja_deps": scratch / ".ninja_deps"},
+    ):
+        yield joined({f"build/{name}": content for name, content in (built | records).items()})
+
+
+def loader_settings(scratch):
+    for name in "lib/liba.so.1", "lib/glibc-hwcaps/x86-64-v3/liba.so.1":
+        elf.shared(scratch / name)
+    write(scratch / "etc/ld.so.conf", "/lib\n")
+    for layout in "old", "new", "compat":
+        call(needs("ldconfig", "/sbin/ldconfig"), "-r", scratch, "-c", layout)
+        yield (scratch / "etc/ld.so.cache").read_bytes()
+    yield joined({"etc/ld.so.conf": "include conf.d/*.conf\n/lib # a\n", "etc/conf.d/a.conf": "/a\n", "a -> lib": ""})
+
+
+# Keyed by the names in targets.cpp.
+MAKERS = {
+    "elf": elf_files,
+    "macho": macho_files,
+    "ar": static_libraries,
+    "zip": zip_files,
+    "tar": tar_files,
+    "image-manifest": image_manifests,
+    "python-syntax": python_sources,
+    "python-imports": python_packages,
+    "package-metadata": package_records,
+    "build-records": build_folders,
+    "ld-cache": loader_settings,
+}
+
+
+def write_seeds(name: str, folder: Path) -> list[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        return [write(folder / f"seed-{n}", as_bytes(seed)) for n, seed in enumerate(MAKERS[name](Path(scratch)))]
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[2:]) - set(MAKERS):
+        sys.exit(f"no fuzz target is named {min(unknown)}; there are {', '.join(MAKERS)}")
+    for target in sys.argv[2:] or MAKERS:
+        write_seeds(target, Path(sys.argv[1], target))

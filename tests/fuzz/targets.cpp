@@ -1,0 +1,229 @@
+// The fuzz targets. LINKCLASH_FUZZ names the one to run. A parser may refuse its input with an Error; any other
+// exception, and an Error from code that promises none, ends the program.
+#include <cstdio>
+#include <cstdlib>
+
+#include "environment/assemble.hpp"
+#include "environment/bundles.hpp"
+#include "linkclash/base/limits.hpp"
+#include "linkclash/base/mangled_name.hpp"
+#include "linkclash/base/parallel.hpp"
+#include "linkclash/binary/archive.hpp"
+#include "linkclash/binary/code.hpp"
+#include "linkclash/binary/digest.hpp"
+#include "linkclash/buildtree/build_tree.hpp"
+#include "linkclash/loader/ld_cache.hpp"
+#include "linkclash/python/modules.hpp"
+#include "linkclash/source/digest.hpp"
+#include "linkclash/source/image.hpp"
+#include "memory_tree.hpp"
+#include "python/syntax/source.hpp"
+
+namespace linkclash::fuzz {
+namespace {
+
+/// False when `work` refuses its input.
+template <typename Work>
+bool accepts(const Work& work) {
+  try {
+    work();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// Reads both ends of a view, so that AddressSanitizer checks it.
+void touch(std::string_view text) {
+  [[maybe_unused]] const volatile int ends = text.empty() ? 0 : text.front() + text.back();
+}
+
+void ask_symbols(const binary::Object& object) {
+  int functions_left = 8;
+  for (const binary::Symbol& symbol : object.symbols()) {
+    static_cast<void>(object.defines(symbol.name) || object.imports(symbol.name));
+    touch(read_mangled_name(symbol.name).scope);
+    if (symbol.reexported) touch(object.reexport_name(symbol));
+    if (symbol.defined && symbol.type == binary::SymbolType::function && functions_left-- > 0) {
+      binary::symbols_used_by(object, symbol);
+      touch(object.bytes_at(binary::returned_constant(object, symbol).value_or(0)));
+    }
+  }
+}
+
+void object_file(std::string_view input) {
+  const std::vector<Arch> architectures = binary::architectures(input);
+  const Arch arch = architectures.empty() ? Arch::unknown : architectures.back();
+  std::unique_ptr<const binary::Object> object;
+  if (!accepts([&] { object = binary::read_object({input}, arch); })) return;
+  static_cast<void>(object->defines(Name("absent")));  // Before the symbols are read, this asks the hash table.
+  ask_symbols(*object);
+  for (const std::string_view name : object->hidden_definitions()) touch(name);
+  for (const std::string_view data : object->constant_data()) touch(data);
+  static_cast<void>(object->own_tls_uses());
+  static_cast<void>(object->compilers());
+  static_cast<void>(object->objc_classes());
+  if (object->header().kind == binary::ObjectKind::relocatable) binary::definition_digests(*object);
+  binary::flush_to_zero_source(*object);
+  binary::initialisation(*object, binary::initialisation(*object).addressed);
+  binary::constructions(*object);
+}
+
+void static_library(std::string_view input) {
+  std::vector<binary::ArchiveMember> members;
+  accepts([&] { members = binary::read_archive({input}); });
+  for (const binary::ArchiveMember& member : members) object_file(member.content.data);
+}
+
+void read_every_file(const source::Archive& archive) {
+  const std::shared_ptr<const source::Layer> tree = tree_of(archive);
+  for (const source::Member& member : archive.members) {
+    const std::string path = tree->real_path("/" + member.path).value_or("/");
+    touch(tree->display(path));
+    accepts([&] { tree->is_directory(path) ? static_cast<void>(tree->list(path)) : touch(tree->read(path).data); });
+  }
+}
+
+void package(std::string_view input) {
+  const source::Unpacked unpacked =
+      source::unpack_packages(*tree_of({File{"p", std::string(input)}}), {"/p"}, "").at(0);
+  if (unpacked.archive) accepts([&] { read_every_file(*unpacked.archive); });
+}
+
+/// Without this, hardly any change to a tar header would get past its checksum.
+std::string with_tar_checksums(std::string_view input) {
+  constexpr std::size_t block = 512;
+  constexpr std::size_t checksum = 148;
+  constexpr std::size_t magic = 257;
+  std::string tar(input);
+  for (std::size_t start = 0; start + block <= tar.size(); start += block) {
+    if (tar.compare(start + magic, 5, "ustar") != 0) continue;
+    tar.replace(start + checksum, 8, 8, ' ');
+    unsigned sum = 0;
+    for (const char byte : std::string_view(tar).substr(start, block)) sum += static_cast<unsigned char>(byte);
+    static_cast<void>(std::snprintf(&tar[start + checksum], 8, "%06o", sum & 0777777U));
+  }
+  return tar;
+}
+
+void tar(std::string_view input) {
+  if (source::is_compressed(source::recognise_packing(input))) return package(input);
+  const Blob bytes = Blob::of(with_tar_checksums(input));
+  source::Budget budget(input.size());
+  accepts([&] { read_every_file({source::read_plain_tar(bytes.data, budget), bytes}); });
+}
+
+/// A file named "$NAME" becomes a blob, and in the files after it "$NAME" stands for its digest.
+void image_manifest(std::string_view input) {
+  std::vector<File> files = split_files(input);
+  for (auto blob = files.begin(); blob != files.end(); ++blob) {
+    if (!blob->path.starts_with('$') || blob->content.size() > input.size()) continue;
+    const std::string digest = source::digest("sha256", blob->content).value_or("");
+    for (auto later = blob + 1; later != files.end(); ++later) {
+      later->content = replace_all(later->content, blob->path, "sha256:" + digest);
+    }
+    blob->path = "blobs/sha256/" + digest;
+  }
+  for (const source::ImageChoice& choice : {source::ImageChoice{}, {.tag = "1", .platform = "linux/arm64"}}) {
+    accepts([&] { source::open_image(*tree_of(files), "/", choice); });
+  }
+}
+
+void parse_definitions(python::Source& source, const python::Node& node) {
+  touch(node.text());
+  for (const python::Node& child : node.children()) parse_definitions(source, child);
+  if (node.is_definition() && &source.definition(node) != &node) parse_definitions(source, source.definition(node));
+}
+
+void python_syntax(std::string_view input) {
+  python::Source source("module.py", {input});
+  parse_definitions(source, source.root());
+  source.line_of(input.size());
+}
+
+std::shared_ptr<const source::Layer> tree_or_nothing(std::string_view input) {
+  std::shared_ptr<const source::Layer> tree = tree_of(source::Archive{});
+  accepts([&] { tree = tree_of(split_files(input)); });
+  return tree;
+}
+
+/// The package pkg in /site, and the user's own files in /.
+void python_imports(std::string_view input) {
+  const environment::Environment environment{
+      .tree = tree_or_nothing(input),
+      .platform = {LoaderKind::glibc, Arch::x86_64, "2.28"},
+      .python = environment::Interpreter{
+          .minor = 12, .module_path = {"/site"}, .site_folders = {"/site"}, .extension_suffixes = {".so"}}};
+  const binary::ObjectCache objects(environment.tree, Arch::x86_64, binary::Reader::mapped);
+  python::Modules modules(environment, environment.platform, objects, {});
+  modules.find("pkg");
+  for (const char* script : {"/test_user.py", "/user.ipynb"}) {
+    if (environment.tree->is_file(script)) modules.script(script);
+  }
+}
+
+/// What pip, conda, dpkg and apk record in a root whose Python is in /env.
+void package_metadata(std::string_view input) {
+  environment::Draft draft{.root = "/env", .tree = tree_or_nothing(input), .working_folder = "/"};
+  const source::Tree& tree = *draft.tree;
+  accepts([&] {
+    environment::read_system_packages(tree, draft.inventory);
+    draft.python = environment::python_of_site_folder(tree, "/env/lib/python3.12/site-packages", {});
+    environment::python_environment(draft, {});
+  });
+  if (!tree.is_file("/info/index.json")) return;
+  environment::Bundle bundle;
+  accepts([&] {
+    environment::describe_conda_package(tree.read("/info/index.json").data, tree.read("/info/paths.json").data, bundle);
+  });
+}
+
+void build_records(std::string_view input) {
+  buildtree::read_build_tree({.kind = environment::Kind::programs, .root = "/build", .tree = tree_or_nothing(input)});
+}
+
+void ld_cache(std::string_view input) {
+  accepts([&] {
+    for (const loader::CacheEntry& entry : loader::parse_ld_cache(input)) {
+      touch(entry.name);
+      touch(entry.path);
+    }
+  });
+  loader::configured_folders(*tree_or_nothing(input));
+}
+
+using Target = void (*)(std::string_view);
+
+constexpr std::pair<std::string_view, Target> targets[] = {
+    {"elf", object_file},
+    {"macho", object_file},
+    {"ar", static_library},
+    {"zip", package},
+    {"tar", tar},
+    {"image-manifest", image_manifest},
+    {"python-syntax", python_syntax},
+    {"python-imports", python_imports},
+    {"package-metadata", package_metadata},
+    {"build-records", build_records},
+    {"ld-cache", ld_cache},
+};
+
+Target prepare() {
+  set_jobs(1);
+  limits().unpacked_size = std::uint64_t{4} << 20;  // Inflating more finds nothing new.
+  const char* chosen = std::getenv("LINKCLASH_FUZZ");
+  for (const auto& [name, target] : targets) {
+    if (chosen != nullptr && name == chosen) return target;
+  }
+  fail("LINKCLASH_FUZZ names no fuzz target");
+}
+
+}  // namespace
+}  // namespace linkclash::fuzz
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const linkclash::fuzz::Target target = linkclash::fuzz::prepare();
+  target({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
