@@ -6,6 +6,8 @@ namespace linkclash::cli {
 Command scan_command();
 Command order_command();
 Command isolate_command();
+Command triage_command();
+Command confirm_command();
 Command simulate_command();
 Command diff_command();
 Command inventory_command();
@@ -43,6 +45,8 @@ std::vector<Command> all_commands(GeneralFlags& general) {
            scan_command,
            order_command,
            isolate_command,
+           triage_command,
+           confirm_command,
            simulate_command,
            diff_command,
            inventory_command,

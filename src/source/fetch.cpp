@@ -1,19 +1,10 @@
 #include "fetch.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-
-#include <cerrno>
-
+#include "linkclash/base/subprocess.hpp"
 #include "spool.hpp"
-
-extern "C" char** environ;  // NOLINT(readability-redundant-declaration): macOS declares it nowhere.
 
 namespace linkclash::source {
 namespace {
-
-constexpr int not_found_status = 127;
 
 // skopeo needs a real folder. A shell owns it, and removes it however the copy ends, even if this program is killed.
 // The arguments are the temporary folder and the command; none becomes part of the script.
@@ -49,29 +40,6 @@ std::vector<std::string> skopeo_command(const std::string& reference, const Imag
   return command;
 }
 
-/// Returns the exit status.
-int run(std::vector<std::string> command, const Spool& output, const Spool& errors) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
-  pid_t child = 0;
-  const int failure = ::posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (failure == ENOENT) return not_found_status;
-  if (failure != 0) fail("cannot run ", command[0], ": ", system_message(failure));
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) fail("cannot wait for ", command[0], ": ", system_message(errno));
-  }
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
-}
-
 }  // namespace
 
 Blob fetch_archive(Fetcher fetcher, const std::string& reference, const ImageChoice& choice) {
@@ -81,9 +49,9 @@ Blob fetch_archive(Fetcher fetcher, const std::string& reference, const ImageCho
   const std::string program = is_engine ? engine : "skopeo";
   const Spool output(choice.temp_dir);
   const Spool errors(choice.temp_dir);
-  const int status =
-      run(is_engine ? std::vector<std::string>{engine, "save", reference} : skopeo_command(reference, choice), output,
-          errors);
+  const std::vector<std::string> command =
+      is_engine ? std::vector<std::string>{engine, "save", reference} : skopeo_command(reference, choice);
+  const int status = run_program(command, output.descriptor(), errors.descriptor()).status;
   if (status == 0) return output.map();
   if (status == not_found_status)
     fail("this needs ", program, ", which is not on PATH; or save the image, and name its file");

@@ -1,0 +1,33 @@
+// Internal. Ties a log to the findings that explain it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "linkclash/diagnose/crash_log.hpp"
+#include "linkclash/diagnose/suspect.hpp"
+
+namespace linkclash::diagnose {
+
+struct Explanation {
+  Finding finding;
+  Confidence fit = Confidence::low;  ///< How firmly the log points at it.
+  std::vector<std::string> reasons;
+};
+
+struct Triage {
+  CrashLog log;
+  std::vector<Explanation> explanations;  ///< Best first.
+  std::vector<Finding> not_ruled_out;     ///< They can kill a process so, but nothing ties them to this one.
+  std::vector<std::string> ruled_out;
+  std::vector<std::string> next_steps;
+};
+
+struct Searched {
+  bool target = true;    ///< An environment was audited.
+  bool sources = false;  ///< So was the user's code.
+};
+
+Triage triage(CrashLog log, const std::vector<Suspect>& suspects, Searched searched);
+
+}  // namespace linkclash::diagnose
