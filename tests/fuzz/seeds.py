@@ -17,7 +17,7 @@ from pathlib import Path
 from binary import test_code, test_damage
 from python import test_loads
 from source.images import Link, tar
-from support import ROOT, call, elf, macho, needs, wheel, write, write_files
+from support import ROOT, call, elf, macho, needs, run, wheel, write, write_files
 from support.files import as_bytes
 
 CODE = f"{test_code.FLOAT_MODE}{test_code.HARMLESS} __thread int counter; int count(void) {{ return ++counter; }}"
@@ -212,6 +212,14 @@ def loader_settings(scratch):
     yield joined({"etc/ld.so.conf": "include conf.d/*.conf\n/lib # a\n", "etc/conf.d/a.conf": "/a\n", "a -> lib": ""})
 
 
+def crash_logs(scratch):
+    crash = run(sys.executable, "-X", "faulthandler", "-c", "import ctypes; ctypes.string_at(0)", cwd=scratch).stderr
+    stamped = "".join(f"2024-05-06T07:08:09.123Z \x1b[31;1m{line}\x1b[0m\r\n" for line in crash.splitlines())
+    yield from (crash, stamped, crash.encode("utf-16"))
+    yield from (ROOT / "tests/diagnose/test_triage.py").read_text().replace("\\n", "\n").split("\n\n\n")
+    yield "tests/test_a.py::test_b Aborted\n#0  0x7f12 in f () from /x/liba.so\n  [bt] (1) /x/liba.so(g+0x1f) [0x7f]\n"
+
+
 # Keyed by the names in targets.cpp.
 MAKERS = {
     "elf": elf_files,
@@ -225,6 +233,7 @@ MAKERS = {
     "package-metadata": package_records,
     "build-records": build_folders,
     "ld-cache": loader_settings,
+    "crash-log": crash_logs,
 }
 
 

@@ -12,6 +12,7 @@
 #include "linkclash/binary/code.hpp"
 #include "linkclash/binary/digest.hpp"
 #include "linkclash/buildtree/build_tree.hpp"
+#include "linkclash/diagnose/crash_log.hpp"
 #include "linkclash/loader/ld_cache.hpp"
 #include "linkclash/python/modules.hpp"
 #include "linkclash/source/digest.hpp"
@@ -192,6 +193,8 @@ void ld_cache(std::string_view input) {
   loader::configured_folders(*tree_or_nothing(input));
 }
 
+void crash_log(std::string_view input) { diagnose::read_log(input); }
+
 using Target = void (*)(std::string_view);
 
 constexpr std::pair<std::string_view, Target> targets[] = {
@@ -206,6 +209,7 @@ constexpr std::pair<std::string_view, Target> targets[] = {
     {"package-metadata", package_metadata},
     {"build-records", build_records},
     {"ld-cache", ld_cache},
+    {"crash-log", crash_log},
 };
 
 Target prepare() {
