@@ -174,6 +174,9 @@ std::string Launcher::command_line(const Program& program) const {
     for (const std::string& setting : *settings) words.push_back(quote_word(setting));
   }
   if (!words.empty()) words.insert(words.begin(), "env");
+  if (program.is_users && trial_.script.empty() && !python_.empty()) {
+    words.insert(words.begin(), concat("PATH=", quote_word(dir_name(python_)), ":\"$PATH\""));
+  }
   for (const std::string& word : program.words) words.push_back(quote_word(word));
   return join(words, " ");
 }

@@ -35,7 +35,8 @@ bool lies_in(const Party& party, std::string_view path) {
                              [&](const std::string& top) { return contains(path, concat('/', top, '/')); });
 }
 
-/// A binding of one of the finding's symbols to the winner, or else of any symbol from a loser.
+/// A binding of one of the finding's symbols to the winner, or else of any symbol from a loser, at best from the
+/// file that the finding's last chain ends in.
 const TracedBinding* telling_binding(const Trace& trace, const Suspect& suspect) {
   const Party& winner = suspect.parties.front();
   const bool is_internal = suspect.parties.size() == 1;
@@ -45,7 +46,8 @@ const TracedBinding* telling_binding(const Trace& trace, const Suspect& suspect)
     const Party* from = party_of(suspect, binding.from);
     if (!is_internal && (from == &winner || (from == nullptr && lies_in(winner, binding.from)))) continue;
     if (has(suspect.finding.symbols, binding.symbol)) return &binding;
-    if (other == nullptr && from != nullptr && !is_internal) other = &binding;
+    const bool is_last_shown = !suspect.shown.empty() && binding.from == suspect.shown.back();
+    if (from != nullptr && !is_internal && (other == nullptr || is_last_shown)) other = &binding;
   }
   return other;
 }

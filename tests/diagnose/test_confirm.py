@@ -54,6 +54,7 @@ def test_only_a_failure_that_the_clash_causes_is_reproduced(sample, tmp_path, co
 def test_a_command_line_reproduces_only_the_finding_that_it_sets_off(sample):
     found = confirm(sample("openmp-linux", "symbol-capture"), "--run", "python -c 'import jitter, shader'")
     assert found["symbol-capture"]["verdict"] == "reproduced"
+    assert "registered twice" in run("sh", "-c", found["symbol-capture"]["reproducer"]).stderr
     assert found["openmp-duplicate-runtime"]["verdict"] == "not-reproduced"
 
 
