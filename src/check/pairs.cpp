@@ -3,6 +3,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "layouts.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 
@@ -34,6 +35,27 @@ bool can_be_captured(const File& file, const binary::Symbol& symbol) {
   return symbol.coalesced || symbol.ordinal < 0 || !file.object->header().two_level;
 }
 
+/// An inline function, template instance or vtable, which every C++ file that uses it defines again.
+bool is_inline(const binary::Symbol& symbol) {
+  return symbol.defined && symbol.linkage == binary::Linkage::weak && !symbol.absolute && !symbol.writable &&
+         symbol.type != binary::SymbolType::tls && symbol.name.view().starts_with("_Z");
+}
+
+/// Whether a known library's rules care where this name binds.
+bool is_watched(const component::Components& components, Name name) {
+  const ruleset::Library* library = components.library_of(name);
+  if (library == nullptr) return false;
+  return std::ranges::any_of(library->families, [&](const auto& kind) { return matches_any(kind.symbols, name); }) ||
+         std::ranges::any_of(library->registries, [&](const auto& kind) { return matches_any(kind.through, name); });
+}
+
+/// The definitions of one name that some entry puts in the global scope.
+struct Offers {
+  std::vector<loader::Definition> definitions;
+  bool is_watched = false;
+  const Break* layout_break = nullptr;
+};
+
 class PairFinder {
  public:
   explicit PairFinder(const Context& context) : context_(context), simulator_(context.simulator) {}
@@ -63,11 +85,33 @@ class PairFinder {
     return nullptr;
   }
 
+  const Offers& offers_of(Name name) {
+    const auto [place, is_new] = offers_.try_emplace(name);
+    Offers& offers = place->second;
+    if (!is_new) return offers;
+    for (const loader::Definition& definer : context_.catalog.definers(name)) {
+      if (promoters_[definer.file->id] != nullptr) offers.definitions.push_back(definer);
+    }
+    if (offers.definitions.empty()) return offers;
+    offers.is_watched = is_watched(context_.components, name);
+    for (const Break& known : layout_breaks()) {
+      if (known.covers(name)) offers.layout_break = &known;
+    }
+    return offers;
+  }
+
+  /// Nearly any two C++ files share inline code, and pairing them all would take quadratic time to find nothing.
+  bool is_harmless(const Offers& offers, const loader::Definition& offer, const loader::Definition& own) {
+    if (offers.is_watched || own.file->object->header().format != binary::Format::elf) return false;
+    if (!is_inline(*offer.symbol) || !is_inline(*own.symbol)) return false;
+    return offers.layout_break == nullptr || !layouts_.differ(*offers.layout_break, *offer.file, *own.file);
+  }
+
   void add_global_captures() {
     const std::vector<const File*> files = context_.catalog.known();
-    std::vector<const Entry*> promoter(files.size());
-    for (const File* file : files) promoter[file->id] = entry_making_global(*file);
-    if (std::ranges::all_of(promoter, [](const Entry* entry) { return entry == nullptr; })) return;
+    promoters_.resize(files.size());
+    for (const File* file : files) promoters_[file->id] = entry_making_global(*file);
+    if (std::ranges::all_of(promoters_, [](const Entry* entry) { return entry == nullptr; })) return;
 
     for (const File* file : context_.catalog.files()) {
       const Entry* victim = best_entry(*file);
@@ -75,11 +119,11 @@ class PairFinder {
       std::vector<const Entry*> captors;
       for (const binary::Symbol& symbol : file->object->symbols()) {
         if (!can_be_captured(*file, symbol)) continue;
-        const auto definers = context_.catalog.definers(symbol.name);
-        if (definers.size() < 2) continue;
-        for (const loader::Definition& definer : definers) {
-          const Entry* captor = promoter[definer.file->id];
-          if (captor != nullptr && definer.file != file && !same_owner(*definer.file, *file)) add_once(captors, captor);
+        if (context_.catalog.definers(symbol.name).size() < 2) continue;
+        const Offers& offers = offers_of(symbol.name);
+        for (const loader::Definition& offer : offers.definitions) {
+          if (offer.file == file || is_harmless(offers, offer, {file, &symbol})) continue;
+          if (!same_owner(*offer.file, *file)) add_once(captors, promoters_[offer.file->id]);
         }
       }
       for (const Entry* captor : captors) add(captor, victim);
@@ -123,6 +167,9 @@ class PairFinder {
   process::Simulator& simulator_;
   std::set<std::pair<const Entry*, const Entry*>> seen_;
   std::vector<Pair> pairs_;
+  std::vector<const Entry*> promoters_;  // By the file's id.
+  std::unordered_map<Name, Offers> offers_;
+  Layouts layouts_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The loader keeps the first library that it meets under a SONAME, and gives it to every later request, whatever the
 // requester's own search path holds.
 #include <map>
+#include <unordered_set>
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
@@ -76,14 +77,19 @@ class SonameCollision : public Check {
 
   void nominate(std::vector<Suspects>& pairs) override {
     std::map<std::string_view, std::vector<const File*>> namesakes;
+    std::unordered_set<std::string_view> needed;
     for (const File* file : context().catalog.known()) {
-      if (file->object == nullptr || context().simulator.entries_loading(*file).empty()) continue;
+      if (file->object == nullptr) continue;
+      for (const binary::Need& need : file->object->header().needs) needed.insert(base_name(need.name));
+      if (context().simulator.entries_loading(*file).empty()) continue;
       const Name soname = file->object->header().soname;
       if (!soname.empty() || base_name(file->path).starts_with("lib")) {
         namesakes[soname.empty() ? base_name(file->path) : soname.view()].push_back(file);
       }
     }
     for (auto& [name, files] : namesakes) {
+      // Extension modules often share a SONAME such as _core.so, but nothing asks for them by it.
+      if (!needed.contains(base_name(name))) continue;
       std::ranges::sort(files, {}, &File::path);
       std::vector<const File*> distinct;
       for (const File* file : files) {
