@@ -1,18 +1,36 @@
 #include "linkclash/base/name.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstring>
-#include <memory_resource>
 #include <mutex>
 #include <vector>
 
+#include "linkclash/base/name_batch.hpp"
 #include "linkclash/base/text.hpp"
 
 namespace linkclash {
 namespace {
 
 std::atomic<std::uint32_t> next_id = 1;
+
+/// Each thread fills a block of its own, so the names of one file lie together, in the order that checks read them.
+Name::Entry* store(std::string_view text) {
+  constexpr std::size_t block_entries = 8192;
+  thread_local std::span<Name::Entry> unused;
+  const std::size_t needed = 1 + ((text.size() + sizeof(Name::Entry) - 1) / sizeof(Name::Entry));
+  if (unused.size() < needed) {
+    const std::size_t count = std::max(needed, block_entries);
+    unused = {new Name::Entry[count], count};
+  }
+  Name::Entry* entry = unused.data();
+  unused = unused.subspan(needed);
+  *entry = {next_id++, static_cast<std::uint32_t>(text.size())};
+  std::memcpy(entry + 1, text.data(), text.size());
+  return entry;
+}
 
 /// An open-addressed table. There are many, so that threads seldom wait for the same one.
 class Shard {
@@ -26,11 +44,15 @@ class Shard {
         return slot->entry;
       }
     }
-    void* memory = arena_.allocate(sizeof(Name::Entry) + text.size(), alignof(Name::Entry));
-    *slot = {hash, new (memory) Name::Entry{next_id++, static_cast<std::uint32_t>(text.size())}};
-    std::memcpy(slot->entry + 1, text.data(), text.size());
+    *slot = {hash, store(text)};
     ++count_;
     return slot->entry;
+  }
+
+  /// Takes no lock: the address may be stale, which a prefetch does not mind.
+  void prefetch(std::uint64_t hash) const {
+    const std::uintptr_t address = table_address_ + ((hash & table_mask_) * sizeof(Slot));
+    __builtin_prefetch(std::bit_cast<const void*>(address));
   }
 
  private:
@@ -45,6 +67,8 @@ class Shard {
   void grow() {
     std::vector<Slot> old(slots_.empty() ? 16 : slots_.size() * 2);
     old.swap(slots_);
+    table_address_ = reinterpret_cast<std::uintptr_t>(slots_.data());
+    table_mask_ = slots_.size() - 1;
     for (const Slot& moved : old) {
       if (moved.entry == nullptr) continue;
       Slot* slot = first_slot(moved.hash);
@@ -56,17 +80,42 @@ class Shard {
   std::mutex mutex_;
   std::vector<Slot> slots_;
   std::size_t count_ = 0;
-  std::pmr::monotonic_buffer_resource arena_;
+  std::atomic<std::uintptr_t> table_address_ = 0;
+  std::atomic<std::size_t> table_mask_ = 0;
 };
+
+Shard& shard_of(std::uint64_t hash) {
+  // Never destroyed: static names outlive any order of destruction, and exit is quicker.
+  static auto& shards = *new std::array<Shard, 256>;
+  return shards[hash >> 56];
+}
 
 }  // namespace
 
 Name::Name(std::string_view text) {
   if (text.empty()) return;
-  // Never destroyed: static names outlive any order of destruction, and exit is quicker.
-  static auto& shards = *new std::array<Shard, 256>;
   const std::uint64_t hash = stable_hash(text);
-  entry_ = shards[hash >> 56].intern(text, hash);
+  entry_ = shard_of(hash).intern(text, hash);
+}
+
+std::vector<Name> intern_all(std::span<const std::string_view> texts) {
+  constexpr std::size_t run = 16;
+  std::vector<Name> names(texts.size());
+  std::array<std::uint64_t, run> hashes{};
+  for (std::size_t first = 0; first < texts.size(); first += run) {
+    const std::size_t end = std::min(first + run, texts.size());
+    for (std::size_t at = first; at < end; ++at) {
+      if (at + run < texts.size()) __builtin_prefetch(texts[at + run].data());
+      const std::uint64_t hash = hashes[at - first] = stable_hash(texts[at]);
+      shard_of(hash).prefetch(hash);
+    }
+    for (std::size_t at = first; at < end; ++at) {
+      const std::uint64_t hash = hashes[at - first];
+      // A Name is its entry's address.
+      if (!texts[at].empty()) names[at] = std::bit_cast<Name>(shard_of(hash).intern(texts[at], hash));
+    }
+  }
+  return names;
 }
 
 std::uint32_t Name::id_limit() { return next_id; }

@@ -31,6 +31,7 @@ bool is_stateless(std::string_view symbol) {
 }  // namespace
 
 bool is_openmp_call(std::string_view symbol) {
+  if (symbol.starts_with("_Z")) return false;  // Most symbols are C++'s, and every one is asked about.
   constexpr auto prefixes = std::to_array<std::string_view>({"omp_", "GOMP_", "__kmpc_", "kmp_", "__kmp_"});
   return std::ranges::any_of(prefixes, [symbol](std::string_view prefix) { return symbol.starts_with(prefix); });
 }

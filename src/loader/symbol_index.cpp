@@ -88,18 +88,21 @@ const References& SymbolIndex::ambiguous(const File& file) {
   return known.ambiguous;
 }
 
+/// Most references of a large library are to its own exports, which the index has already sorted.
 const binary::Symbol* SymbolIndex::reference(const File& file, Name name) {
   Facts& known = facts(file);
-  References& sorted = known.by_name;
-  if (sorted.size() != known.all.size()) {
-    sorted = known.all;
-    std::sort(sorted.begin(), sorted.end(), [](const binary::Symbol* a, const binary::Symbol* b) {
-      return a->name == b->name ? a < b : a->name.id() < b->name.id();
-    });
+  const auto id_of = [](const binary::Symbol* symbol) { return symbol->name.id(); };
+  if (!known.imports_by_name) {
+    References& imports = known.imports_by_name.emplace(known.all);
+    std::erase_if(imports, [](const binary::Symbol* symbol) { return is_export(*symbol); });
+    std::ranges::stable_sort(imports, {}, id_of);
   }
-  const auto found = std::partition_point(sorted.begin(), sorted.end(),
-                                          [&](const binary::Symbol* symbol) { return symbol->name.id() < name.id(); });
-  return found != sorted.end() && (*found)->name == name ? *found : nullptr;
+  const auto found = std::ranges::lower_bound(*known.imports_by_name, name.id(), {}, id_of);
+  const binary::Symbol* first = found != known.imports_by_name->end() && (*found)->name == name ? *found : nullptr;
+  for (const Definition& own : definitions(file, name)) {
+    if (own.symbol->uses != 0 && (first == nullptr || own.symbol < first)) first = own.symbol;
+  }
+  return first;
 }
 
 }  // namespace linkclash::loader

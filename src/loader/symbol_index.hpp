@@ -43,7 +43,7 @@ class SymbolIndex {
     References all;
     References required;
     References thread_locals;
-    References by_name;  ///< Sorted on first use.
+    std::optional<References> imports_by_name;  ///< Sorted on first use.
     References ambiguous;
     std::size_t ambiguous_among = 0;  ///< How many files were known when that was worked out.
   };

@@ -27,7 +27,8 @@ struct Construction {
   Name destructor;         ///< Empty unless the loader binds it.
   bool allocates = false;  ///< Constructing it evidently takes memory from the heap.
 };
-std::vector<Construction> constructions(const Object& object);
+/// `concerning` is as for initialisation().
+std::vector<Construction> constructions(const Object& object, std::span<const Name> concerning = {});
 
 /// The dynamic symbols that a function calls or addresses through the PLT or GOT, itself or by way of the functions
 /// that it calls directly, down to `depth` calls.

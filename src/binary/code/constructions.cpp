@@ -6,6 +6,7 @@
 #include "../symbol_table.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/code.hpp"
+#include "sieve.hpp"
 #include "walker.hpp"
 
 namespace linkclash::binary {
@@ -44,6 +45,10 @@ struct Registration {
 };
 
 struct Registrations final : code::Observer {
+  bool wants_to_enter(std::uint64_t function, int depth_left) override {
+    return !sieve || sieve->passes(function, depth_left);
+  }
+
   void on_call(const Value& callee, const Machine& machine) override {
     const std::string_view name = name_of(callee);
     if (name == "__cxa_atexit") {
@@ -55,6 +60,7 @@ struct Registrations final : code::Observer {
   }
   void on_return(const Machine& /*machine*/) override { last = {}; }
 
+  std::optional<code::Sieve> sieve;
   LastCall last;
   std::vector<Registration> found;
 };
@@ -77,11 +83,15 @@ bool allocates(const Object& object, const Registration& registration) {
 
 }  // namespace
 
-std::vector<Construction> constructions(const Object& object) {
+std::vector<Construction> constructions(const Object& object, std::span<const Name> concerning) {
   if (!Walker::can_walk(object)) return {};
   return empty_if_damaged([&] {
     Registrations registrations;
-    Walker(object, {.depth = 3, .instructions = 400'000}).walk(object.image().initialisers(), registrations);
+    constexpr int depth = 3;
+    if (!concerning.empty()) registrations.sieve.emplace(code::sieve_for(object, concerning));
+    std::vector<std::uint64_t> functions = object.image().initialisers();
+    std::erase_if(functions, [&](std::uint64_t function) { return !registrations.wants_to_enter(function, depth); });
+    Walker(object, {.depth = depth, .instructions = 400'000}).walk(functions, registrations);
     std::unordered_map<std::uint64_t, Name> exported;
     for (const Symbol& symbol : object.symbols()) {
       if (symbol.defined && symbol.writable) exported.emplace(symbol.value, symbol.name);

@@ -1,5 +1,6 @@
 #include "sieve.hpp"
 
+#include <unordered_set>
 #include "architectures.hpp"
 #include "linkclash/base/text.hpp"
 
@@ -168,6 +169,17 @@ std::uint64_t Sieve::stub_slot(std::uint64_t address) const {
   const auto load = code.read<std::uint32_t>(at + 4);
   if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) return 0;
   return adrp_page(adrp, address + at) + ldr_offset(load);
+}
+
+Sieve sieve_for(const Object& object, std::span<const Name> symbols) {
+  const std::unordered_set<std::string_view> wanted(symbols.begin(), symbols.end());
+  std::vector<std::uint64_t> slots;
+  for (const Slot& slot : object.image().slots()) {
+    if (wanted.contains(slot.symbol)) slots.push_back(slot.address);
+  }
+  // A file that does not list its functions gives no end to stop at.
+  const std::uint64_t size = object.image().function_around(0) ? 1U << 20 : 16U << 10;
+  return {object, loads_slot(object.header().arch, std::move(slots)), {size, 20'000, 32U << 20}};
 }
 
 }  // namespace linkclash::binary::code

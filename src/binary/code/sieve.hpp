@@ -51,4 +51,7 @@ class Sieve {
   std::unordered_map<std::uint64_t, Answer> answers_;
 };
 
+/// Passes the functions that could lead to a use of one of these symbols' slots.
+Sieve sieve_for(const Object& object, std::span<const Name> symbols);
+
 }  // namespace linkclash::binary::code

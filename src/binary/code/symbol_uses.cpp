@@ -70,17 +70,6 @@ struct Results final : code::Observer {
   std::set<std::optional<std::uint64_t>> values;
 };
 
-code::Sieve sieve_for(const Object& object, std::span<const Name> symbols) {
-  const Names wanted(symbols.begin(), symbols.end());
-  std::vector<std::uint64_t> slots;
-  for (const Slot& slot : object.image().slots()) {
-    if (wanted.contains(slot.symbol)) slots.push_back(slot.address);
-  }
-  // A file that does not list its functions gives no end to stop at.
-  const std::uint64_t size = object.image().function_around(0) ? 1U << 20 : 16U << 10;
-  return {object, code::loads_slot(object.header().arch, std::move(slots)), {size, 20'000, 32U << 20}};
-}
-
 bool has_code(const Object& object, const Symbol& function) {
   return Walker::can_walk(object) && function.defined && !function.absolute && !function.reexported;
 }
@@ -93,7 +82,7 @@ Initialisation initialisation(const Object& object, std::span<const Name> concer
     // Unoptimised code takes two calls to reach a constructor.
     constexpr int depth = 3;
     Uses uses;
-    if (!concerning.empty()) uses.sieve.emplace(sieve_for(object, concerning));
+    if (!concerning.empty()) uses.sieve.emplace(code::sieve_for(object, concerning));
     std::vector<std::uint64_t> functions = object.image().initialisers();
     std::erase_if(functions, [&](std::uint64_t function) { return !uses.wants_to_enter(function, depth); });
     Walker(object, {.depth = depth, .instructions = 400'000}).walk(functions, uses);

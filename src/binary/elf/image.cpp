@@ -100,9 +100,13 @@ class ElfImage final : public Image {
   std::vector<Slot> read_slots() const {
     std::vector<Slot> slots;
     NameBudget budget(file_size_ * 8);
+    SymbolEntry symbol;
+    std::uint32_t index = 0;
     for (const Relocation& relocation : tables_.relocations()) {
       if (relocation.symbol == 0) continue;
-      const SymbolEntry symbol = tables_.dynamic_symbol(relocation.symbol);
+      // Linkers sort relocations by symbol.
+      if (relocation.symbol != index) symbol = tables_.dynamic_symbol(relocation.symbol);
+      index = relocation.symbol;
       const bool has_address = symbol.section != shn_undef && symbol.type != stt_tls;
       slots.push_back({relocation.address, budget.spend(symbol.name), has_address ? symbol.value : 0});
     }

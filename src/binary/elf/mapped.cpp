@@ -254,6 +254,9 @@ DynamicSymbols MappedTables::dynamic_symbols() const {
   NameBudget budget(file_.size());
   found.symbols.reserve(count);
   for (std::uint64_t index = 0; index < count; ++index) {
+    // The symbols are sorted by hash and their names are not, so each name is a cache miss.
+    const std::uint64_t ahead = symbols_.read<std::uint32_t>(std::min(index + 16, count - 1) * pick(16, 24));
+    if (ahead < names_.size()) __builtin_prefetch(names_.text().data() + ahead);
     SymbolEntry& entry = found.symbols.emplace_back(dynamic_symbol(index));
     budget.spend(entry.name);
     if (!versions.empty()) entry.version = versions.read<std::uint16_t>(index * 2);

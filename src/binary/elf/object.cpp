@@ -6,6 +6,7 @@
 #include "../image.hpp"
 #include "../symbol_table.hpp"
 #include "linkclash/base/lazy.hpp"
+#include "linkclash/base/name_batch.hpp"
 #include "tables.hpp"
 
 namespace linkclash::binary::elf {
@@ -27,8 +28,16 @@ SymbolType type_of(const SymbolEntry& entry) {
   return entry.type == stt_tls ? SymbolType::tls : SymbolType::unknown;
 }
 
-Symbol make_symbol(const SymbolEntry& entry) {
-  Symbol symbol{.name = Name(entry.name), .value = entry.value, .type = type_of(entry)};
+/// The name of each entry; empty for those that no other file can see.
+std::vector<Name> visible_names(const std::vector<SymbolEntry>& entries) {
+  std::vector<std::string_view> texts;
+  texts.reserve(entries.size());
+  for (const SymbolEntry& entry : entries) texts.push_back(stays_within_file(entry) ? "" : entry.name);
+  return intern_all(texts);
+}
+
+Symbol make_symbol(const SymbolEntry& entry, Name name) {
+  Symbol symbol{.name = name, .value = entry.value, .type = type_of(entry)};
   symbol.size = static_cast<std::uint32_t>(std::min<std::uint64_t>(entry.size, UINT32_MAX));
   if (entry.binding == stb_weak || entry.section == shn_common) symbol.linkage = Linkage::weak;
   if (entry.binding == stb_gnu_unique) symbol.linkage = Linkage::unique;
@@ -200,12 +209,13 @@ class ElfObject final : public Object {
     const VersionTable versions(headers, header_.needs);
     const WritableMemory writable(headers,
                                   headers.segment(pt_gnu_relro) == nullptr ? sections() : std::vector<Section>());
+    const std::vector<Name> names = visible_names(entries);
     std::vector<Symbol> found;
     found.reserve(entries.size());
     for (std::size_t index = 0; index < entries.size(); ++index) {
       const SymbolEntry& entry = entries[index];
-      if (stays_within_file(entry) || entry.name.empty()) continue;
-      Symbol& symbol = found.emplace_back(make_symbol(entry));
+      if (names[index].empty()) continue;
+      Symbol& symbol = found.emplace_back(make_symbol(entry, names[index]));
       symbol.uses = uses[index];
       const bool is_storage = symbol.type != SymbolType::tls && symbol.type != SymbolType::function;
       symbol.writable = symbol.defined && !symbol.absolute && is_storage && writable.holds(entry.value);
@@ -221,7 +231,7 @@ class ElfObject final : public Object {
     for (const SymbolEntry& entry : tables_->static_symbols()) {
       if (entry.binding == stb_local || entry.name.empty()) continue;
       const Section* section = entry.section < all.size() && entry.type != stt_tls ? &all[entry.section] : nullptr;
-      found.emplace_back(make_symbol(entry)).writable =
+      found.emplace_back(make_symbol(entry, Name(entry.name))).writable =
           entry.section == shn_common ||
           (section != nullptr && (section->flags & shf_write) != 0 && !is_relro(*section));
     }

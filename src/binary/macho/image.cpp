@@ -92,17 +92,30 @@ class MachImage final : public Image {
   }
 
  private:
+  /// One for each bind, in their order.
+  std::vector<Slot> bound_slots() const {
+    const std::vector<Bind> binds = tables_.binds();
+    std::unordered_map<std::string_view, std::uint64_t> own;  // A large file binds far fewer names than it exports.
+    std::vector<const std::uint64_t*> targets;
+    for (std::size_t at = 0; at < binds.size(); ++at) {
+      const bool repeats = at > 0 && binds[at].name == binds[at - 1].name;
+      targets.push_back(repeats ? targets.back() : &own[binds[at].name]);
+    }
+    for (const Export& each : tables_.exports()) {
+      const auto found = own.find(each.name);
+      if (found == own.end() || found->second != 0 || (each.flags & export_reexport) != 0) continue;
+      found->second = base_ + each.value;
+    }
+    std::vector<Slot> slots;
+    slots.reserve(binds.size());
+    for (std::size_t at = 0; at < binds.size(); ++at) {
+      slots.push_back({binds[at].address, without_underscore(binds[at].name), *targets[at]});
+    }
+    return slots;
+  }
+
   std::vector<Slot> read_slots() const {
-    const std::vector<Export> exports = tables_.exports();
-    std::unordered_map<std::string_view, std::uint64_t> own;
-    for (const Export& each : exports) {
-      if ((each.flags & export_reexport) == 0) own.emplace(each.name, base_ + each.value);
-    }
-    std::vector<Slot> bound;
-    for (const Bind& bind : tables_.binds()) {
-      const auto found = own.find(bind.name);
-      bound.push_back({bind.address, without_underscore(bind.name), found != own.end() ? found->second : 0});
-    }
+    std::vector<Slot> bound = bound_slots();
     if (tables_.chained_fixups().empty()) return sorted_by_address(std::move(bound));
 
     std::vector<Slot> slots;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "linkclash/base/name_batch.hpp"
+
 namespace linkclash::binary::macho {
 namespace {
 
@@ -54,7 +56,7 @@ std::int16_t checked_ordinal(std::int64_t ordinal) {
 class DyldSymbols {
  public:
   explicit DyldSymbols(const Tables& tables) {
-    for (const Export& each : tables.exports()) add_export(each, tables.headers().base_address());
+    add_exports(tables.exports(), tables.headers().base_address());
     // Weak lookups go last, since they amend a symbol that another bind may have brought.
     const std::vector<Bind> binds = tables.binds();
     for (const bool weak : {false, true}) {
@@ -68,8 +70,17 @@ class DyldSymbols {
   std::unordered_map<Name, Name> renamed;
 
  private:
-  void add_export(const Export& entry, std::uint64_t base_address) {
-    Symbol symbol{.name = Name(without_underscore(entry.name)), .defined = true};
+  void add_exports(const std::vector<Export>& exports, std::uint64_t base_address) {
+    std::vector<std::string_view> texts;
+    texts.reserve(exports.size());
+    for (const Export& each : exports) texts.push_back(without_underscore(each.name));
+    const std::vector<Name> names = intern_all(texts);
+    definitions_.reserve(exports.size());
+    for (std::size_t at = 0; at < exports.size(); ++at) add_export(exports[at], names[at], base_address);
+  }
+
+  void add_export(const Export& entry, Name name, std::uint64_t base_address) {
+    Symbol symbol{.name = name, .defined = true};
     if ((entry.flags & export_weak) != 0) symbol.linkage = Linkage::weak;
     if ((entry.flags & export_reexport) != 0) {
       symbol.reexported = true;
@@ -95,7 +106,9 @@ class DyldSymbols {
 
   /// A file's own definition is the symbol for any lookup that could find it.
   std::size_t position_for(const Bind& bind) {
-    const Name name(without_underscore(bind.name));
+    // A name's binds come in a run.
+    if (last_bound_.view() != without_underscore(bind.name)) last_bound_ = Name(without_underscore(bind.name));
+    const Name name = last_bound_;
     const std::int16_t ordinal = checked_ordinal(bind.ordinal);
     const bool may_find_own = ordinal <= 0 && ordinal != Ordinal::main_executable;
     if (const auto own = definitions_.find(name); own != definitions_.end() && may_find_own) {
@@ -112,6 +125,7 @@ class DyldSymbols {
     return symbols.size() - 1;
   }
 
+  Name last_bound_;
   std::unordered_map<Name, std::size_t> definitions_;
   std::unordered_multimap<Name, std::size_t> imports_;
 };
@@ -165,7 +179,10 @@ Symbols read_symbols(const Tables& tables) {
   const auto key = [](const Symbol& each) {
     return std::tuple(!each.defined, each.value, each.name.view(), each.ordinal);
   };
-  std::sort(symbols.begin(), symbols.end(), [&](const Symbol& a, const Symbol& b) { return key(a) < key(b); });
+  std::sort(symbols.begin(), symbols.end(), [&](const Symbol& a, const Symbol& b) {
+    // Addresses settle nearly every comparison, with no need to fetch a name.
+    return a.defined == b.defined && a.value != b.value ? a.value < b.value : key(a) < key(b);
+  });
   describe_definitions(symbols, tables);
   found.table = SymbolTable(std::move(symbols));
   return found;

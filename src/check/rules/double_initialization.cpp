@@ -41,6 +41,12 @@ bool shares_guard(const loader::Definition& definer, Name guard) {
          (guards.front()->uses == 0) == (definer.symbol->uses == 0);
 }
 
+std::vector<Name> names_of(const std::vector<const binary::Symbol*>& symbols) {
+  std::vector<Name> names;
+  std::ranges::transform(symbols, std::back_inserter(names), &binary::Symbol::name);
+  return names;
+}
+
 class DoubleInitialization final : public Check {
  public:
   using Check::Check;
@@ -104,8 +110,7 @@ class DoubleInitialization final : public Check {
     const bool is_shared = std::ranges::find(shared, name, &binary::Symbol::name) != shared.end();
     const auto [entry, is_new] = destroyed_.try_emplace({&file, is_shared});
     if (is_new) {
-      std::vector<Name> concerning;
-      if (is_shared) std::ranges::transform(shared, std::back_inserter(concerning), &binary::Symbol::name);
+      const std::vector<Name> concerning = is_shared ? names_of(shared) : std::vector<Name>();
       entry->second = binary::initialisation(*file.object, concerning).destroyed_at_exit;
     }
     return has(entry->second, name);
@@ -113,7 +118,7 @@ class DoubleInitialization final : public Check {
 
   Harm harm_of(const File& file, Name name) {
     const auto [entry, is_new] = constructions_.try_emplace(&file);
-    if (is_new) entry->second = binary::constructions(*file.object);
+    if (is_new) entry->second = binary::constructions(*file.object, names_of(shared_objects(file)));
     const auto found = std::ranges::find(entry->second, name, &binary::Construction::object);
     if (found == entry->second.end()) return Harm::likely;
     if (found->allocates) return Harm::certain;
