@@ -1,0 +1,1 @@
+"""The benchmark: linkclash and its baselines, side by side."""
