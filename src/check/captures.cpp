@@ -12,11 +12,13 @@ std::vector<Name> names_in(const component::Components& components, const binary
   const std::string_view scope = read_mangled_name(sample).scope;
   // Several libraries may share a namespace, as in google::.
   const ruleset::Library* library = components.library_of(sample);
+  // ELF files come from many compilers, which leave different template instances out of line.
+  const bool counts_templates = object.header().format == binary::Format::macho;
   std::vector<Name> names;
   for (const binary::Symbol& symbol : object.symbols()) {
     if (!symbol.defined) continue;
     const MangledName name = read_mangled_name(symbol.name);
-    if (name.scope != scope || name.is_template) continue;
+    if (name.scope != scope || (name.is_template && !counts_templates)) continue;
     if (library == nullptr || components.library_of(symbol.name) == library) names.push_back(symbol.name);
   }
   return names;

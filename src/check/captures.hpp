@@ -27,7 +27,7 @@ struct Overlap {
   /// Copies of one release agreed on 97% where that was measured, and of different releases on 51% to 85%.
   [[nodiscard]] bool suggests_two_versions() const { return shared * 100 < smaller * 90; }
 };
-/// Compares the library of `sample`. Leaves out template instances, which depend on the user and not on the library.
+/// Compares the library of `sample`.
 Overlap name_overlap(const component::Components& components, const binary::Object& one, const binary::Object& other,
                      Name sample);
 
