@@ -39,11 +39,19 @@ bool is_hash_table(std::string_view symbol) {
          symbol.starts_with("_ZNSt8__detail9_Map_base") || symbol.starts_with("_ZNSt13unordered_");
 }
 
+/// Old code frees the bucket that a new table holds in itself. New code mostly just compares its address, unless it
+/// writes a whole table, or steps over one that is nested in an element.
+bool breaks_hash_table(std::string_view symbol, Layout::Age code) {
+  constexpr auto signs = std::to_array<std::string_view>({"unordered_", "EC1", "EC2", "EaSE", "4swapE", "_assign"});
+  return code == Layout::Age::old ||
+         std::ranges::any_of(signs, [symbol](std::string_view sign) { return contains(symbol, sign); });
+}
+
 bool is_regex_scanner(std::string_view symbol) { return symbol.starts_with("_ZNSt8__detail8_Scanner"); }
 
 constexpr auto breaks = std::to_array<Break>({
-    {"std::unordered_map", is_hash_table, hash_table_layout},
-    {"std::regex", is_regex_scanner, regex_layout},
+    {"std::unordered_map", is_hash_table, breaks_hash_table, hash_table_layout},
+    {"std::regex", is_regex_scanner, [](std::string_view, Layout::Age) { return true; }, regex_layout},
 });
 
 }  // namespace

@@ -19,6 +19,8 @@ struct Layout {
 struct Break {
   std::string_view type;
   bool (*covers)(std::string_view symbol);
+  /// Whether an instance is sure to go wrong on objects of the other layout.
+  bool (*is_fatal)(std::string_view symbol, Layout::Age code);
   Layout (*layout_of)(const binary::Object& object);
 };
 

@@ -64,6 +64,10 @@ class PairFinder {
     for (const auto& [one, other] : suspects) add(best_entry(*one), best_entry(*other));
     add_global_captures();
     add_lasting_flags();
+    // The first pair to show a cause is the one that its finding names.
+    std::ranges::stable_sort(pairs_, {}, [](const Pair& pair) {
+      return std::ranges::count(pair.one->name, '.') + std::ranges::count(pair.other->name, '.');
+    });
     return std::move(pairs_);
   }
 

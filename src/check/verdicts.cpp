@@ -70,12 +70,14 @@ void Verdicts::add_order(Order order, Severity ceiling, const Drafts& drafts, co
                                 return draft.severity == Severity::error && !occurs_alone(order, draft);
                               });
   for (const Draft& draft : drafts) {
+    if (draft.severity > Severity::note && !occurs_alone(order, draft))
+      clashing_.insert(std::minmax(order.first->package, order.second->package));
     Verdict verdict{.draft = capped(draft, ceiling)};
     const Severity reversed = reverse != nullptr ? severity_in(*reverse, draft) : draft.severity;
     verdict.reverse_is_safe = draft.severity > Severity::note && reversed == Severity::note && !reverse_breaks;
     if (occurs_alone(order, draft) && !verdict.reverse_is_safe) continue;
     if (draft.severity > Severity::note && reverse != nullptr) {
-      verdict.bad = {order};
+      verdict.bad = {{order, draft.packages}};
       verdict.draft.every_order_fails = reverse_breaks || reversed >= draft.severity;
     }
     consider(std::move(verdict));
@@ -98,10 +100,13 @@ void Verdicts::consider(Verdict verdict) {
     kept = std::move(verdict);
   } else if (rank(verdict) == rank(kept) && kept.reverse_is_safe && verdict.reverse_is_safe) {
     kept.bad.push_back(verdict.bad.front());
-    for (const std::string& package : verdict.draft.packages) {
-      if (kept.draft.packages.size() < most_packages) add_once(kept.draft.packages, package);
-    }
   }
+}
+
+bool Verdicts::clashes(const Entry& entry, const std::vector<const Entry*>& others) const {
+  return std::ranges::any_of(others, [&](const Entry* other) {
+    return other != &entry && clashing_.contains(std::minmax(entry.package, other->package));
+  });
 }
 
 Drafts Verdicts::take() {
@@ -111,10 +116,15 @@ Drafts Verdicts::take() {
     if (verdict.bad.empty()) continue;
     std::vector<const Entry*> early;
     std::vector<const Entry*> late;
-    for (const auto& [first, second] : verdict.bad) {
-      if (has(late, first) || has(early, second)) continue;
+    for (const auto& [order, packages] : verdict.bad) {
+      const auto [first, second] = order;
+      // The advice lists several entries in a row, so those must not have an order of their own to keep.
+      if (has(late, first) || has(early, second) || clashes(*first, early) || clashes(*second, late)) continue;
       add_once(early, first);
       add_once(late, second);
+      for (const std::string& package : packages) {
+        if (draft.packages.size() < most_packages) add_once(draft.packages, package);
+      }
     }
     draft.bad_order = joined(names_of(early), names_of(late));
     if (!verdict.reverse_is_safe) continue;

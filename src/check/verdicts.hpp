@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -21,18 +22,25 @@ class Verdicts {
  private:
   using Order = std::pair<const process::Entry*, const process::Entry*>;
 
+  struct Occurrence {
+    Order order;
+    std::vector<std::string> packages;
+  };
+
   struct Verdict {
     Draft draft;
-    bool with_no_other = false;    ///< One entry is enough to cause it.
-    std::vector<Order> bad;        ///< Orders that cause it.
-    bool reverse_is_safe = false;  ///< For each of those.
+    bool with_no_other = false;  ///< One entry is enough to cause it.
+    std::vector<Occurrence> bad;
+    bool reverse_is_safe = false;  ///< For each of `bad`.
   };
 
   void add_order(Order order, Severity ceiling, const Drafts& drafts, const Drafts* reverse);
   void consider(Verdict verdict);
   [[nodiscard]] bool occurs_alone(Order order, const Draft& draft) const;
+  [[nodiscard]] bool clashes(const process::Entry& entry, const std::vector<const process::Entry*>& others) const;
 
   std::unordered_map<const process::Entry*, std::map<std::string, Severity>> alone_;
+  std::set<std::pair<const environment::Package*, const environment::Package*>> clashing_;
   std::map<std::string, Verdict> verdicts_;
 };
 

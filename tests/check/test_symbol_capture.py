@@ -67,16 +67,30 @@ def test_a_checkout_that_opens_its_build_globally(venv, tmp_path):
     assert (finding["severity"], finding["safe_order"]) == ("error", ["beta", "alpha"])
 
 
-HASH_MAP = "#include <unordered_map>\nint work() { std::unordered_map<int, int> map; map[1] = 2; return map.size(); }"
+HASH_MAP = """
+#include <unordered_map>
+#include <unordered_set>
+static int work() { std::unordered_map<int, VALUE> map; map[1]; return map.size(); }
+int (*keep)() = work;
+"""
 
 
-@pytest.mark.parametrize(("compiler", "errors"), [("4.8.2", 1), ("5.4.0", 0)])
-def test_a_hash_table_shared_across_its_change_of_layout(venv, tmp_path, compiler, errors):
-    native_package(venv, "alpha", HASH_MAP, python=LOADS_GLOBALLY, cc="g++")
-    core = native_package(venv, "beta", HASH_MAP, cc="g++")
+@pytest.mark.parametrize(
+    ("compiler", "value", "severities"),
+    [
+        ("4.8.2", "std::unordered_set<int>", ["error"]),
+        ("4.8.2", "int", ["warning"]),
+        ("5.4.0", "std::unordered_set<int>", []),
+    ],
+)
+def test_a_hash_table_shared_across_its_change_of_layout(venv, tmp_path, compiler, value, severities):
+    options = {"cc": "g++", "flags": ["-O2", f"-DVALUE={value}"]}
+    native_package(venv, "alpha", HASH_MAP, python=LOADS_GLOBALLY, **options)
+    core = native_package(venv, "beta", HASH_MAP, **options)
     call("objcopy", "--update-section", f".comment={write(tmp_path / 'comment', f'GCC: (GNU) {compiler}\0')}", core)
 
-    assert [finding["safe_order"] for finding in scan(venv).errors] == [["beta", "alpha"]] * errors
+    found = [(finding["severity"], finding["safe_order"]) for finding in scan(venv).problems]
+    assert found == [(severity, ["beta", "alpha"]) for severity in severities]
 
 
 REGEX = '#include <regex>\nstatic int work() { return std::regex_match("abc", std::regex("a[a-z]{2}")); }'
@@ -137,3 +151,19 @@ def test_one_interface_split_between_two_copies(venv, abi):
     assert fails == (abi == 0)
     assert venv.run("import beta, alpha; beta.work()").status == 0
     assert [finding["safe_order"] for finding in scan(venv).errors] == [["beta", "alpha"]] * fails
+
+
+OTHER_CALL_ONCE = """
+__thread void (*_ZSt11__once_call)(void);
+__thread void* _ZSt15__once_callable;
+"""
+CALLS_ONCE = "#include <mutex>\nint work() { static std::once_flag flag; std::call_once(flag, [] {}); return 1; }"
+
+
+def test_call_once_stores_in_one_copy_and_reads_from_the_other(venv):
+    native_package(venv, "alpha", OTHER_CALL_ONCE, needs=["-lstdc++"])
+    native_package(venv, "beta", CALLS_ONCE, cc="g++", functions=["work"])
+
+    assert venv.run("import alpha, beta; beta.work()").status == -11
+    assert venv.run("import beta, alpha; beta.work()").status == 0
+    assert [finding["safe_order"] for finding in scan(venv).errors] == [["beta", "alpha"]]

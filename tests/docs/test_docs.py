@@ -15,7 +15,7 @@ MINE = "cp312-cp312-manylinux_2_28_x86_64"
 
 def commands_in(page):
     for block in re.findall(r"^```(?:sh|console)\n(.*?)^```", page.read_text(), re.M | re.S):
-        yield from re.findall(r"^(?:\$ )?linkclash (.*?)(?: [|>#].*)?$", block, re.M)
+        yield from re.findall(r"^(?:\$ )?linkclash (.*?)(?: [|<>#].*)?$", block, re.M)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def project(tmp_path_factory):
     venv.install("torch", {"torch/__init__.py": "from . import _C", "torch/_C.so": core})
     wheel(folder / "dist", "mine", {"mine/__init__.py": "from . import _C", "mine/_C.so": core}, tag=MINE)
     elf.shared(folder / "build/libengine.so")
-    files = {"tests/test_a.py": "import torch", "src/app.py": "", "ci.log": "Segmentation fault\n", "repro.py": ""}
+    files = {"tests/test_a.py": "import torch", "src/app.py": "", "job.log": "Segmentation fault\n", "train.py": ""}
     write_files(folder, {**files, "my-rules/widget.toml": 'name = "widget"\nmarkers = ["widget_open"]\n'})
     write(folder / "main.json", linkclash("scan", "build", "--format", "json", cwd=folder).stdout)
     linkclash("scan", ".venv", "--write-baseline", "linkclash-baseline.json", cwd=folder)

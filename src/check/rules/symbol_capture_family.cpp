@@ -107,7 +107,10 @@ class SplitFamily : public Check {
     bool forwards = false;
     for (const loader::Binding& inner : process.map().contested(binding.to)) {
       if (depth > 1 || !inner.reference->defined || membership(inner.reference->name).family != &family) continue;
-      if (!has(used_by(process.file(binding.to), *binding.definition), inner.reference->name)) continue;
+      // Decoding does not show thread-local variables, but a family's functions are what they are there for.
+      const bool reads_it =
+          inner.reference->type == binary::SymbolType::tls && binding.definition->type == binary::SymbolType::function;
+      if (!reads_it && !has(used_by(process.file(binding.to), *binding.definition), inner.reference->name)) continue;
       forwards = true;
       follow(process, binding.to, *inner.reference, family, depth + 1, reached);
     }

@@ -24,12 +24,15 @@ class CapturedLayout : public Check {
         const Layout& own = layouts_.of(known, *capture.victim);
         const Layout& other = layouts_.of(known, *capture.captor);
 
-        Draft draft("symbol-capture", Severity::error,
+        const bool is_fatal = std::ranges::any_of(capture.bindings, [&](const loader::Binding* binding) {
+          return is_covered(binding) && known.is_fatal(binding->reference->name, other.age);
+        });
+        Draft draft("symbol-capture", is_fatal ? Severity::error : Severity::warning,
                     concat(known.type, ' ', owner_identity(*capture.captor, *capture.victim)));
         draft.message = concat(owner_name(*capture.victim), " gets ", owner_name(*capture.captor), "'s code for ",
                                known.type, ", which expects another layout");
-        draft.effect =
-            concat("a segmentation fault or corrupt memory when ", owner_name(*capture.victim), " uses that type");
+        draft.effect = concat(is_fatal ? "" : "perhaps ", "a segmentation fault or corrupt memory when ",
+                              owner_name(*capture.victim), " uses that type");
         draft.show(process, capture.to, concat("built with ", other.evidence, ", wins"));
         draft.show(process, capture.from, concat("built with ", own.evidence));
         draft.show_promotion(context().environment, process, capture.to);
