@@ -50,6 +50,14 @@ def test_generated_packages_are_sound(tmp_path):
     assert ctypes.CDLL(str(extension)).PyInit__core() == scaling.OWN_FUNCTIONS // 3
 
 
+def test_a_failed_row_does_not_lose_the_table(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr("shutil.which", {"tar": "tar"}.get)
+    options = ["--program", str(program()), "--image", str(tmp_path), "--cores", "1024"]
+    with pytest.raises(Failure, match=r"index\.json"):
+        benchmark.measure(benchmark.parse(options))
+    assert "| `scan` of an image | failed |" in capsys.readouterr().out
+
+
 @linux_only
 def test_rows_that_cannot_run_are_shown_as_skipped(capsys, monkeypatch):
     monkeypatch.setattr("shutil.which", {"cc": "cc"}.get)

@@ -12,7 +12,7 @@ from typing import Callable, Iterator, Sequence
 
 from tools.bench.rows import MEGABYTE, Bench, Row, Skipped
 from tools.bench.scaling import NAMES
-from tools.commands import say
+from tools.commands import Failure, say
 
 HEADINGS = ("Work", "Time", "Private memory", "Baseline", "Its time", "Ratio", "Target", "Holds")
 
@@ -98,7 +98,7 @@ def keep_to_cores(count: int) -> int:
 def measure(options: argparse.Namespace) -> None:
     cores = keep_to_cores(options.cores)
     load = os.getloadavg()[0]
-    rows, lines = [], []
+    rows, lines, failures = [], [], []
     with tempfile.TemporaryDirectory(prefix="linkclash-bench-") as scratch:
         for work, measure_row in plan(Bench(options.program.resolve(), Path(scratch), options.runs), options):
             say(f"timing {work}")
@@ -107,5 +107,10 @@ def measure(options: argparse.Namespace) -> None:
                 lines.append(cells(rows[-1]))
             except Skipped as reason:
                 lines.append([work, f"skipped: {reason}"])
+            except (Failure, OSError) as failure:
+                lines.append([work, "failed"])
+                failures.append(f"{work}: {failure}")
     machine = f"{platform.system()} {platform.machine()}, cores: {cores}, load before the start: {load:.1f}"
     print(f"{machine}, timed runs: {options.runs}.\n\n{table(HEADINGS, lines)}\n{stage_table(rows)}", end="")
+    if failures:
+        raise Failure("\n".join(failures))
