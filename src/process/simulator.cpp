@@ -20,6 +20,10 @@ bool is_in_folder_of(const Entry& entry, const File& file) {
   return split(entry.name, '.').front() == std::string_view(file.label).substr(0, file.label.find_first_of("./"));
 }
 
+bool is_namesake(const Entry& entry) {
+  return entry.package != nullptr && normal_package_name(entry.name) == normal_package_name(entry.package->name);
+}
+
 }  // namespace
 
 struct Simulator::State {
@@ -55,7 +59,8 @@ struct Simulator::State {
     for (auto& [file, candidates] : loaders) {
       const auto rank = [this, &file = *file](const Entry* entry) {
         return std::tuple(entry->reach != Reach::certain, entry->name.starts_with('_'), entry->package != file.package,
-                          !is_in_folder_of(*entry, file), contains(entry->name, "._"), used.at(entry).map().size());
+                          !is_namesake(*entry), !is_in_folder_of(*entry, file), contains(entry->name, "._"),
+                          used.at(entry).map().size());
       };
       std::ranges::stable_sort(candidates, {}, rank);
     }
