@@ -8,12 +8,11 @@
 namespace linkclash::check {
 namespace {
 
-std::vector<Name> names_in(const component::Components& components, const binary::Object& object, Name sample) {
+std::vector<Name> names_in(const component::Components& components, const binary::Object& object, Name sample,
+                           bool counts_templates) {
   const std::string_view scope = read_mangled_name(sample).scope;
   // Several libraries may share a namespace, as in google::.
   const ruleset::Library* library = components.library_of(sample);
-  // ELF files come from many compilers, which leave different template instances out of line.
-  const bool counts_templates = object.header().format == binary::Format::macho;
   std::vector<Name> names;
   for (const binary::Symbol& symbol : object.symbols()) {
     if (!symbol.defined) continue;
@@ -48,9 +47,17 @@ std::vector<Capture> captures_in(const process::Process& process) {
 
 Overlap name_overlap(const component::Components& components, const binary::Object& one, const binary::Object& other,
                      Name sample) {
-  const std::vector<Name> names = names_in(components, one, sample);
-  const auto shared = std::ranges::count_if(names, [&](Name name) { return other.defines(name); });
-  return {static_cast<std::size_t>(shared), std::min(names.size(), names_in(components, other, sample).size())};
+  const auto measure = [&](bool counts_templates, std::size_t least_percent) {
+    const std::vector<Name> names = names_in(components, one, sample, counts_templates);
+    const auto shared = std::ranges::count_if(names, [&](Name name) { return other.defines(name); });
+    const std::size_t smaller = std::min(names.size(), names_in(components, other, sample, counts_templates).size());
+    return Overlap{static_cast<std::size_t>(shared), smaller, least_percent};
+  };
+  const Overlap plain = measure(/*counts_templates=*/false, 90);
+  // ELF files come from many compilers, which leave different template instances out of line.
+  if (plain.suggests_two_versions() || one.header().format == binary::Format::elf) return plain;
+  // With templates, real copies of one release agreed on 89% to 97%, and of different releases on 51% to 85%.
+  return measure(/*counts_templates=*/true, 87);
 }
 
 bool Versions::differ() const { return known() && compare_versions(one, other) != 0; }

@@ -22,10 +22,10 @@ std::vector<Capture> captures_in(const process::Process& process);
 /// How far two files export the same names of one C++ library. Two copies of one release agree on nearly all.
 struct Overlap {
   std::size_t shared = 0;
-  std::size_t smaller = 0;  ///< How many the file with fewer has.
+  std::size_t smaller = 0;        ///< How many the file with fewer has.
+  std::size_t least_percent = 0;  ///< What copies of one release reach.
 
-  /// Copies of one release agreed on 97% where that was measured, and of different releases on 51% to 85%.
-  [[nodiscard]] bool suggests_two_versions() const { return shared * 100 < smaller * 90; }
+  [[nodiscard]] bool suggests_two_versions() const { return shared * 100 < smaller * least_percent; }
 };
 /// Compares the library of `sample`.
 Overlap name_overlap(const component::Components& components, const binary::Object& one, const binary::Object& other,

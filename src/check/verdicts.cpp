@@ -66,13 +66,15 @@ bool Verdicts::occurs_alone(Order order, const Draft& draft) const {
 }
 
 void Verdicts::add_order(Order order, Severity ceiling, const Drafts& drafts, const Drafts* reverse) {
-  const bool reverse_breaks = reverse != nullptr && std::ranges::any_of(*reverse, [&](const Draft& draft) {
-                                return draft.severity == Severity::error && !occurs_alone(order, draft);
-                              });
+  Severity worst_reversed = Severity::note;
+  for (const Draft& draft : reverse != nullptr ? std::span(*reverse) : std::span<const Draft>()) {
+    if (!occurs_alone(order, draft)) worst_reversed = std::max(worst_reversed, draft.severity);
+  }
   for (const Draft& draft : drafts) {
     if (draft.severity > Severity::note && !occurs_alone(order, draft))
       clashing_.insert(std::minmax(order.first->package, order.second->package));
     Verdict verdict{.draft = capped(draft, ceiling)};
+    const bool reverse_breaks = worst_reversed >= draft.severity;
     const Severity reversed = reverse != nullptr ? severity_in(*reverse, draft) : draft.severity;
     verdict.reverse_is_safe = draft.severity > Severity::note && reversed == Severity::note && !reverse_breaks;
     if (occurs_alone(order, draft) && !verdict.reverse_is_safe) continue;

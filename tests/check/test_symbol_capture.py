@@ -167,3 +167,16 @@ def test_call_once_stores_in_one_copy_and_reads_from_the_other(venv):
     assert venv.run("import alpha, beta; beta.work()").status == -11
     assert venv.run("import beta, alpha; beta.work()").status == 0
     assert [finding["safe_order"] for finding in scan(venv).errors] == [["beta", "alpha"]]
+
+
+def test_a_split_that_takes_one_particular_submodule_is_a_warning(venv, tmp_path):
+    files = {
+        "alpha/__init__.py": "",
+        "alpha/inner.so": elf.extension(tmp_path / "inner.so", OTHER_CALL_ONCE, needs=["-lstdc++"]),
+        "alpha/usual.so": elf.extension(tmp_path / "usual.so", needs=["-lstdc++"]),
+    }
+    venv.install("alpha", files)
+    native_package(venv, "beta", CALLS_ONCE, cc="g++", functions=["work"])
+
+    assert venv.run("import alpha.usual, alpha.inner, beta; beta.work()").status == 0
+    assert [(f["severity"], f["bad_order"]) for f in scan(venv).problems] == [("warning", ["alpha.inner", "beta"])]

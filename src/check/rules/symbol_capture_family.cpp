@@ -125,6 +125,18 @@ class SplitFamily : public Check {
     return place->second;
   }
 
+  /// A captor that is not global wins only by being the first to load the library. When it takes a submodule to load
+  /// it, and other modules of its package load the library without it, users may never import that one first.
+  [[nodiscard]] bool may_never_come_first(const process::Process& process, Index captor, const File& library) const {
+    const process::Entry* entry = process.opening_of(captor).entry;
+    if (entry == nullptr || entry->kind != process::Entry::Kind::module || !contains(entry->name, ".")) return false;
+    const auto with_captor = context().simulator.entries_loading(process.file(captor));
+    return !process.map().is_global(captor) &&
+           std::ranges::any_of(context().simulator.entries_loading(library), [&](const process::Entry* other) {
+             return other->package == entry->package && !has(with_captor, other);
+           });
+  }
+
   void report(const process::Process& process, Index caller, const Calls& calls, const Implementations& reached,
               Drafts& drafts) const {
     // The intruder is the copy that the caller was not linked against.
@@ -144,6 +156,12 @@ class SplitFamily : public Check {
     draft.effect = concat(
         "one copy sets an object up and the other reads it, ",
         draft.severity == Severity::note ? "which these two releases survive" : "so the call throws, fails or crashes");
+    if (draft.severity == Severity::error &&
+        may_never_come_first(process, intruder->first, process.file(other->first))) {
+      draft.severity = Severity::warning;
+      draft.detail("unsure", concat("it takes that very import: other parts of ", owner_name(captor), " load ",
+                                    calls.library->name, " harmlessly"));
+    }
     if (versions.known()) draft.detail("versions", concat(versions.one, " and ", versions.other));
     draft.show(process, intruder->first, "exports its own copy of some of the functions");
     draft.show(process, caller, concat("gets the rest from ", process.file(other->first).label));
