@@ -36,8 +36,9 @@ bool opens_library(const Operation& operation) {
   return operation.kind == Operation::Kind::open_library || std::ranges::any_of(operation.body, opens_library);
 }
 
-const Operation& first_leaf(const Operation& operation) {
-  return operation.body.empty() ? operation : first_leaf(operation.body.front());
+const Operation& first_leaf(const Operation* operation) {
+  while (!operation->body.empty()) operation = operation->body.data();
+  return *operation;
 }
 
 bool can_run(const loader::Catalog& catalog, const File& file, ObjectKind kind) {
@@ -96,7 +97,7 @@ std::vector<Entry> later_entries(const Environment& environment, const python::M
     const environment::Package* package = environment.owner(module->path);
     if (package == nullptr || environment.is_standard(module->path)) continue;
     for (const Operation& operation : module->later) {
-      const Operation& leaf = first_leaf(operation);
+      const Operation& leaf = first_leaf(&operation);
       if (!opens_library(operation) || !seen.emplace(package, leaf.text, leaf.flags.global).second) continue;
       entries.push_back({.kind = Entry::Kind::later,
                          .name = module->name,

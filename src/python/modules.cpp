@@ -32,7 +32,7 @@ void inherit_later(Module& script, const std::deque<ModuleState>& modules) {
       if (modules[module->id].is_own) add_once(own, module);
     }
   };
-  for (std::size_t index = 0; index < own.size(); ++index) {
+  for (std::size_t index = 0; index < own.size(); ++index) {  // NOLINT(modernize-loop-convert): it grows.
     const Module& module = *own[index];
     for_each_operation(module.at_import, follow);
     for_each_operation(module.later, follow);

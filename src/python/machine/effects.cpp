@@ -34,8 +34,8 @@ bool holds(const Operations& operations, const Operation& wanted) {
   });
 }
 
-const Operation& sole_effect(const Operation& operation) {
-  return operation.body.size() == 1 ? operation.body[0] : operation;
+const Operation& sole_effect(const Operation* operation) {
+  return operation->body.size() == 1 ? operation->body[0] : *operation;
 }
 
 /// The opens and forks among `operations`, each as an attempt if it was part of one.
@@ -164,7 +164,7 @@ Operations Interpreter::trial(const std::function<void()>& work) {
 void Interpreter::add_later(ModuleState& module, Operations operations) {
   Operations& later = module.module.later;
   for (Operation& operation : module.is_own ? std::move(operations) : opens_and_forks(std::move(operations))) {
-    const Operation& effect = sole_effect(operation);
+    const Operation& effect = sole_effect(&operation);
     const bool repeats =
         effect.kind == Kind::import_module || effect.kind == Kind::open_library || effect.kind == Kind::fork;
     if (later.size() >= most_operations ||
@@ -221,7 +221,7 @@ void Interpreter::survey(ModuleState& module) {
   module.definitions = {};
   // A branch that was passed over may open what the import went on to open anyway.
   std::erase_if(module.module.later, [&](const Operation& operation) {
-    const Operation& effect = sole_effect(operation);
+    const Operation& effect = sole_effect(&operation);
     return effect.kind == Kind::open_library && holds(module.module.at_import, effect);
   });
 }

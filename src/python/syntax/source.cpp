@@ -92,6 +92,7 @@ Source::Source(std::string_view path, Blob content) : path_(path) {
 }
 
 const Node& Source::definition(const Node& unparsed) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): nodes live in the arena.
   if (!unparsed.is_definition()) return unparsed;
   const auto [place, is_new] = definitions_.try_emplace(unparsed.text_start);
   if (is_new) {
