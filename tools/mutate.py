@@ -25,6 +25,8 @@ from tools.commands import ROOT
 
 MAGICS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 EDGE_VALUES = (0, 1, 0x7F, 0xFF, 0xFFFF, 2**31 - 1, 2**31, 2**32 - 1, 2**63, 2**64 - 1)
+# A scan holds one kind, since a process has one platform.
+KINDS = ("wheels", "ELF files", "Mach-O files", "ELF files")
 COPIES_IN_A_SCAN = 50
 SECONDS_FOR_A_SCAN = 120
 
@@ -42,6 +44,12 @@ def originals(folders: list[Path], largest: int) -> Iterator[Path]:
                     seen.add(name)
                     if name.endswith(".whl") or path.read_bytes().startswith(MAGICS):
                         yield path
+
+
+def kind_of(path: Path) -> str:
+    if path.suffix == ".whl":
+        return "wheels"
+    return "ELF files" if path.read_bytes().startswith(MAGICS[0]) else "Mach-O files"
 
 
 def damage(content: bytes, chance: random.Random) -> bytes:
@@ -107,18 +115,18 @@ def main() -> int:
     files = list(originals(options.folders, options.largest))
     if not files:
         parser.error("the folders hold no binary or wheel that is small enough")
-    wheels = [path for path in files if path.suffix == ".whl"]
-    binaries = [path for path in files if path.suffix != ".whl"]
-    print(f"originals: {len(binaries)} binaries and {len(wheels)} wheels", flush=True)
+    pools = {kind: [path for path in files if kind_of(path) == kind] for kind in dict.fromkeys(KINDS)}
+    turns = [kind for kind in KINDS if pools[kind]]
+    print("originals:", ", ".join(f"{len(pool)} {kind}" for kind, pool in pools.items()), flush=True)
 
     counts: Counter[str] = Counter()
     for number, done in enumerate(range(0, options.count, COPIES_IN_A_SCAN)):
-        pool = (wheels if number % 5 == 0 else binaries) or files
+        kind = turns[number % len(turns)]
         reader = "lief" if number % 11 == 10 else "mapped"
         size = min(COPIES_IN_A_SCAN, options.count - done)
         folder = Path(tempfile.mkdtemp(prefix="mutated-"))
-        targets = write_copies(folder, pool, size, random.Random(f"{options.seed} {number}"))
-        counts[f"{'wheels' if pool[0] in wheels else 'binaries'} with --reader {reader}"] += size
+        targets = write_copies(folder, pools[kind], size, random.Random(f"{options.seed} {number}"))
+        counts[f"{kind} with --reader {reader}"] += size
         if fault := fault_of([options.program, "scan", "--format=json", f"--reader={reader}", *targets]):
             counts["failed scans"] += 1
             print(f"{folder}, with --reader {reader}: {fault}", flush=True)
