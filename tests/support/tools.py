@@ -21,7 +21,7 @@ TOOLCHAIN = Path(sys.base_prefix)
 
 # The developer's shell must not change what a fixture loads or what a report looks like.
 HIDDEN_VARIABLES = (
-    *("LD_", "DYLD_", "KMP_", "OMP_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX"),
+    *("LD_", "DYLD_", "KMP_", "OMP_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "CCACHE_BASEDIR"),
     *("NO_COLOR", "FORCE_COLOR", "CLICOLOR", "COLUMNS", "GITHUB_"),
 )
 

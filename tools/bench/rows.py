@@ -94,7 +94,8 @@ class Bench:
         files = sorted(path for path in folder.rglob("*.so*") if is_elf(path))
         if not files:
             raise Skipped(f"{folder} holds no ELF library")
-        # Each of them has a status of its own for a library that was not found.
+        # Each has a status of its own for a library that was not found, so first see that it works at all.
+        run(Command([program_named(baseline), "/bin/sh"]))
         other = Command([program_named(baseline), *files], statuses=range(126))
         tree = self.linkclash("tree", *files)
         ours, theirs = self.compare(tree, other)
