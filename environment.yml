@@ -17,7 +17,6 @@ dependencies:
   - libcapstone >=5,<6
   - mbedtls >=3.6,<4
   - liblief 0.17.*
-  - mbedtls 3.*
   - nlohmann_json >=3.11,<4
   - pcre2 >=10.44,<11
   - tomlplusplus >=3.3,<4

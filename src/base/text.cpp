@@ -1,12 +1,9 @@
 #include "linkclash/base/text.hpp"
 
-#include <cxxabi.h>
 #include <xxhash.h>
 
 #include <array>
 #include <charconv>
-#include <cstdlib>
-#include <memory>
 
 namespace linkclash {
 namespace {
@@ -65,8 +62,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   }
 }
 
+std::string_view without_mark(std::string_view text) { return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0); }
+
+bool has_utf16_mark(std::string_view text) { return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"); }
+
 std::vector<std::string_view> split_lines(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_mark(text);
   std::vector<std::string_view> lines;
   std::size_t start = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -162,15 +163,6 @@ std::string normal_package_name(std::string_view name) {
     }
   }
   return result;
-}
-
-std::string demangle(std::string_view symbol) {
-  const std::string mangled(symbol.starts_with("__Z") ? symbol.substr(1) : symbol);
-  // The demangler recurses on its input, and real names are far shorter.
-  if (!mangled.starts_with("_Z") || mangled.size() > 2048) return std::string(symbol);
-  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
-                                                     std::free);
-  return plain ? plain.get() : std::string(symbol);
 }
 
 std::uint64_t stable_hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }

@@ -72,8 +72,4 @@ Words split_words(std::string_view text) {
   return commands.empty() ? Words() : std::move(commands.front());
 }
 
-std::string_view without_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
-
 }  // namespace linkclash::buildtree

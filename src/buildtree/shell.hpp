@@ -13,7 +13,5 @@ using Words = std::vector<std::string>;
 std::vector<Words> split_commands(std::string_view script);
 /// The words of a response file, where nothing ends a command. Throws the same.
 Words split_words(std::string_view text);
-/// Less a UTF-8 byte order mark.
-std::string_view without_mark(std::string_view text);
 
 }  // namespace linkclash::buildtree

@@ -3,8 +3,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/python/modules.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -85,17 +85,13 @@ Draft as_triggered(const Context& context, Draft seen, const Draft* general) {
   return seen;
 }
 
-bool is_test_file(std::string_view path) {
-  return matches_pattern("test_*.py", base_name(path)) || path.ends_with("_test.py");
-}
-
 Drafts findings_for_scripts(const Context& context, Checker& checker, std::span<const process::Entry* const> scripts) {
   Drafts general = checker.findings();
   Usage usage;
   std::vector<const process::Entry*> tests;
   for (const process::Entry* const& script : scripts) {
     observe(context, checker, {&script, 1}, usage);
-    if (is_test_file(script->name)) tests.push_back(script);
+    if (python::is_test_file(script->name)) tests.push_back(script);
   }
   if (tests.size() > 1) observe(context, checker, tests, usage);
 

@@ -40,7 +40,7 @@ class PlainText {
  public:
   PlainText(std::string_view raw, const std::vector<ruleset::Regex>& prefixes) {
     // Without its zero bytes and its mark, UTF-16 as PowerShell saves it is ASCII.
-    std::string narrow(raw.substr(raw.starts_with("\xff\xfe") || raw.starts_with("\xfe\xff") ? 2 : 0));
+    std::string narrow(raw.substr(has_utf16_mark(raw) ? 2 : 0));
     std::erase(narrow, '\0');
     for (const std::string_view raw_line : split_lines(narrow)) {
       std::string line = without_controls(raw_line);

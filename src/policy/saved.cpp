@@ -16,8 +16,6 @@ using nlohmann::json;
 
 constexpr int schema = 1;
 
-bool is_utf16(std::string_view text) { return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"); }
-
 /// The value of a key that may be missing or null.
 const json* member(const json& object, const char* key, json::value_t type, std::string_view in_words) {
   if (!object.is_object()) fail("expected an object with '", key, "'");
@@ -97,7 +95,7 @@ Component read_component(const json& object) {
 
 json parse(const std::string& path) {
   const std::string content = read_host_file(path);
-  if (is_utf16(content)) fail(path, ":1: this file is UTF-16, and JSON must be saved as UTF-8");
+  if (has_utf16_mark(content)) fail(path, ":1: this file is UTF-16, and JSON must be saved as UTF-8");
   try {
     return json::parse(content);
   } catch (const json::parse_error& error) {
@@ -139,8 +137,7 @@ bool is_saved_report(const std::string& path) {
   // No target can be a pipe, and looking into one would use it up.
   if (lower(path).ends_with(".json") || !host->is_file(absolute)) return true;
   const std::string head = host->head(absolute, 256);
-  const std::string_view start = std::string_view(head).substr(head.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  return trim(start).starts_with('{') || is_utf16(head);
+  return trim(without_mark(head)).starts_with('{') || has_utf16_mark(head);
 }
 
 Report read_report(const std::string& path) {

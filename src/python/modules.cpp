@@ -10,11 +10,6 @@
 namespace linkclash::python {
 namespace {
 
-bool is_test_file(std::string_view path) {
-  const std::string_view name = base_name(path);
-  return name == "conftest.py" || name.ends_with("_test.py") || (name.starts_with("test_") && name.ends_with(".py"));
-}
-
 /// pytest looks for conftest.py no higher than the folder of its configuration.
 bool is_project_root(const source::Tree& tree, std::string_view folder) {
   static constexpr std::string_view markers[] = {"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml",
@@ -51,6 +46,10 @@ void inherit_later(Module& script, const std::deque<ModuleState>& modules) {
 }
 
 }  // namespace
+
+bool is_test_file(std::string_view path) {
+  return matches_pattern("test_*.py", base_name(path)) || path.ends_with("_test.py");
+}
 
 struct Modules::State {
   State(const environment::Environment& environment, const Platform& platform, const binary::ObjectCache& objects,
@@ -108,7 +107,7 @@ void Modules::State::prepare_test(Program& program) {
 ModuleState& Modules::State::script(const std::string& path) {
   if (const auto known = scripts.find(path); known != scripts.end()) return *known->second;
   Program program{.name = "__main__", .path = path, .folders = {std::string(dir_name(path))}, .is_own = true};
-  if (is_test_file(path)) prepare_test(program);
+  if (is_test_file(path) || base_name(path) == "conftest.py") prepare_test(program);
   if (path.ends_with(".ipynb")) {
     read_notebook(program);
   } else {
@@ -133,7 +132,8 @@ const Module& Modules::startup() {
   const environment::Interpreter& python = state_->target.python();
   Program program{.name = "site", .path = python.executable, .imports = {"sitecustomize", "usercustomize"}};
   for (const environment::StartupLine& line : python.startup_lines) {
-    const std::string padding(static_cast<std::size_t>(std::clamp(line.line - 1, 0, 10'000)), '\n');
+    // Empty lines keep the line's number, which no real file needs past the first hundreds.
+    const std::string padding(static_cast<std::size_t>(std::clamp(line.line - 1, 0, 255)), '\n');
     program.sources.push_back(&state_->snippets.emplace_back(line.file, Blob::of(padding + line.code)));
   }
   state_->startup = &state_->interpreter.analyse(program).module;

@@ -39,6 +39,17 @@ TEST(Text, ComparesVersionsByNumber) {
   EXPECT_GT(compare_versions("GLIBC_2.2.5", "2.2"), 0);
 }
 
+TEST(Text, DemanglesAllButWhatWouldExplode) {
+  EXPECT_EQ(demangle("__Z1f1aIiiES_IS0_S0_E"), "f(a<int, int>, a<a<int, int>, a<int, int> >)");
+  EXPECT_EQ(demangle("_Z1fIJicEEvDpT_DpPS0_"), "void f<int, char>(int, char, int*, char*)");
+  // Each parameter holds the one before it twice.
+  std::string doubling = "_Z1f1aIiiE";
+  for (const char id : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
+    doubling += concat("S_IS", id, "_S", id, "_E");
+  }
+  EXPECT_EQ(demangle(doubling), doubling);
+}
+
 TEST(Text, ListsInWords) {
   EXPECT_EQ(in_words({"a", "b", "c"}), "a, b and c");
   EXPECT_EQ(in_words({"a", "b", "c", "d"}, 2), "a, b and 2 more");

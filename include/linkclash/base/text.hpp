@@ -38,6 +38,10 @@ std::string in_words(const std::vector<std::string>& items, std::size_t limit = 
 std::string counted(std::size_t count, std::string_view singular, std::string_view plural = {});
 /// Keeps empty fields.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Without the byte order mark that some editors put before UTF-8.
+std::string_view without_mark(std::string_view text);
+/// Whether it starts with either byte order mark of UTF-16.
+bool has_utf16_mark(std::string_view text);
 /// Drops a UTF-8 byte order mark, and ends lines at LF, CRLF or CR.
 std::vector<std::string_view> split_lines(std::string_view text);
 std::string_view trim(std::string_view text);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
 #include "linkclash/check/checker.hpp"
 
@@ -14,8 +13,5 @@ Drafts findings_for_scripts(const Context& context, Checker& checker, std::span<
 
 /// A draft from a script's process, with its line, and with the orders of the environment's finding if there is one.
 Draft as_triggered(const Context& context, Draft seen, const Draft* general);
-
-/// Whether pytest collects a file by default.
-bool is_test_file(std::string_view path);
 
 }  // namespace linkclash::check

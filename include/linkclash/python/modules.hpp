@@ -14,6 +14,9 @@
 
 namespace linkclash::python {
 
+/// Whether pytest collects a file by default.
+bool is_test_file(std::string_view path);
+
 /// Analyses on demand, and is for one thread at a time. A module that it returns is complete, as is each that this
 /// one imports, and they live as long as this object.
 class Modules {

@@ -20,7 +20,7 @@ std::vector<const process::Entry*> test_files(audit::Subject& subject, const std
   for (const std::string& source : sources) named.push_back(std::filesystem::weakly_canonical(source).string());
   std::vector<const process::Entry*> tests = subject.scripts();
   std::erase_if(
-      tests, [&](const process::Entry* test) { return !check::is_test_file(test->name) && !has(named, test->name); });
+      tests, [&](const process::Entry* test) { return !python::is_test_file(test->name) && !has(named, test->name); });
   if (tests.empty()) fail(in_words(sources), ": holds no file named test_*.py or *_test.py");
   return tests;
 }

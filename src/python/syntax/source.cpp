@@ -55,7 +55,7 @@ std::string to_utf8(std::string_view text, std::string_view encoding) {
 
 /// As UTF-8 with LF line ends.
 Blob decode(Blob content) {
-  if (content.data.starts_with("\xEF\xBB\xBF")) content.data.remove_prefix(3);
+  content.data = without_mark(content.data);
   if (content.data.find('\r') != npos) {
     content = Blob::of(replace_all(replace_all(content.data, "\r\n", "\n"), "\r", "\n"));
   }
