@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "linkclash/base/error.hpp"
+#include "linkclash/ruleset/regex.hpp"
 
 namespace linkclash::ruleset {
 namespace {
@@ -40,6 +41,14 @@ std::string hint_for(std::string_view word, const std::vector<std::string_view>&
   return nearest.empty() ? concat("; use one of ", join({known.begin(), known.end()}, ", ")) : nearest;
 }
 
+/// toml++ limits how deep values nest, but not keys, and it recurses on the tables that either makes.
+void refuse_deep_keys(std::string_view line, std::string_view file, int number) {
+  constexpr std::ptrdiff_t most_parts = 32;
+  if (std::ranges::count(line, '.') < most_parts) return;
+  static const Regex parts(concat(R"((?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*+){)", most_parts, '}'));
+  if (parts.find(line)) fail(file, ':', number, ": a key has over ", most_parts, " dotted parts");
+}
+
 }  // namespace
 
 struct Table::Document {
@@ -48,11 +57,15 @@ struct Table::Document {
 };
 
 Table Table::parse(std::string_view text, std::string file) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || contains(text.substr(0, 2), {"\0", 1})) {
+  if (has_utf16_mark(text) || contains(text.substr(0, 2), {"\0", 1})) {
     fail(file, ":1: this file is UTF-16, and TOML must be saved as UTF-8");
   }
   std::string clean;
-  for (const std::string_view line : split_lines(text)) clean.append(line).append("\n");
+  int number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    refuse_deep_keys(line, file, ++number);
+    clean.append(line).append("\n");
+  }
   try {
     toml::table root = toml::parse(clean);
     const auto document = std::make_shared<const Document>(Document{std::move(file), std::move(root)});
@@ -116,7 +129,7 @@ std::string Table::date(std::string_view key) const {
   const toml::node* node = as_table(table_).get(key);
   if (node == nullptr) return {};
   std::optional<toml::date> day = node->value_exact<toml::date>();
-  if (node->is_string()) {
+  if (node->is_string() && !contains(node->as_string()->get(), ".")) {
     try {
       day = toml::parse(concat("day = ", node->as_string()->get()))["day"].value_exact<toml::date>();
     } catch (const toml::parse_error&) {

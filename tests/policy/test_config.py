@@ -119,6 +119,8 @@ def test_ignoring_does_not_make_an_audit_complete(scan_with, tmp_path):
         ('[[policy]]\nrule = "incompatible-libraries"\nlibrary = "zlib"', ":3: 'library' must name two"),
         ("select = []", ":1: 'select' is empty"),
         ("select = [", ":1: not valid TOML"),
+        pytest.param("#\n" + "a." * 200_000 + "a = 1", ":2: a key has over 32 dotted parts", id="deep key"),
+        pytest.param("[" + '\'a\' . "\\"".' * 100_000 + "a]", ":1: a key has over 32 dotted parts", id="deep table"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line(tmp_path, config, message):
@@ -126,6 +128,11 @@ def test_a_mistake_is_refused_with_its_line(tmp_path, config, message):
     result = linkclash("scan", CLASH, cwd=tmp_path)
     assert (result.status, result.stdout) == (2, "")
     assert result.stderr.startswith(f"error: {path}{message}")
+
+
+def test_many_dots_outside_a_key_are_no_mistake(scan_with):
+    names = ", ".join(f'"lib{n}.so.1.2"' for n in range(100))
+    assert scan_with(f"provided = [{names}]  # {'.' * 100}").one(RULE)
 
 
 def test_a_file_saved_on_windows(tmp_path):
