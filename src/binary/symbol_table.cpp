@@ -10,6 +10,11 @@ SymbolTable::SymbolTable(std::vector<Symbol> symbols)
     std::uint32_t& first = buckets_[bucket_of(symbols_[position - 1].name)];
     next_[position - 1] = first;
     first = position;
+    // A name is listed once for each of its versions, and every reference to it goes through them all.
+    constexpr int most_listings = 256;
+    int listings = 0;
+    for (std::uint32_t each = position; each != 0; each = next_[each - 1]) ++listings;
+    if (listings > most_listings) fail("it lists one symbol over ", most_listings, " times");
   }
 }
 

@@ -100,10 +100,11 @@ std::set<std::string> linked_archives(const source::Tree& tree, BuildTree& build
   for (const Target& target : build.targets) {
     if (target.is_archive) continue;
     std::vector<std::string> gone;
+    std::set<std::string_view> named;
     for (const Input& input : target.inputs) {
       if (input.kind == Input::Kind::shared) continue;
       if (!tree.is_file(input.path)) {
-        add_once(gone, base_name(input.path));
+        if (named.insert(base_name(input.path)).second) gone.emplace_back(base_name(input.path));
       } else if (input.kind == Input::Kind::archive) {
         archives.insert(input.path);
       }

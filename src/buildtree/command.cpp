@@ -52,7 +52,11 @@ class ResponseFiles {
       const bool names_file = word.starts_with('@') && !word.starts_with("@rpath") &&
                               !word.starts_with("@loader_path") && !word.starts_with("@executable_path");
       if (names_file || word.starts_with("-Wl,@")) {
-        expand(read(word.substr(word.find('@') + 1)), result);
+        const std::string name = word.substr(word.find('@') + 1);
+        const Words inner = read(name);
+        open_.push_back(name);
+        expand(inner, result);
+        open_.pop_back();
       } else {
         result.push_back(word);
       }
@@ -62,7 +66,7 @@ class ResponseFiles {
  private:
   Words read(const std::string& name) {
     constexpr int most_files = 256;
-    if (++files_ > most_files) fail("response file ", name, " includes itself, or too many others");
+    if (++files_ > most_files || has(open_, name)) fail("response file ", name, " includes itself, or too many others");
     try {
       return split_words(name == known_.name ? known_.content : directory_.tree().read(directory_.locate(name)).data);
     } catch (const Error& error) {
@@ -72,6 +76,7 @@ class ResponseFiles {
 
   const Directory& directory_;
   const ResponseFile& known_;
+  std::vector<std::string> open_;
   int files_ = 0;
 };
 

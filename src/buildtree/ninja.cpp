@@ -5,6 +5,7 @@
 #include <cctype>
 #include <deque>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "linkclash/base/error.hpp"
@@ -118,9 +119,10 @@ class Manifest {
       if (has(content.data, '\0')) fail("it is not text");
       // A file earns its allowance once, however often it is included.
       constexpr std::size_t growth = 256;
-      if (!has(files_, path)) allowance_ += growth * content.data.size();
-      add_once(files_, path);
-      spend(content.data.size());
+      constexpr std::size_t cost_of_reopening = 1024;
+      const bool is_new = files_.insert(path).second;
+      if (is_new) allowance_ += growth * content.data.size();
+      spend(content.data.size() + (is_new ? 0 : cost_of_reopening));
       for (cursor.rest = without_mark(content.data); !cursor.rest.empty();) read_statement(cursor, scope, depth);
     } catch (const Error& error) {
       if (std::exchange(located_, true)) throw;
@@ -219,14 +221,14 @@ class Manifest {
 
   /// Variables that double at each step would fill any memory.
   void spend(std::size_t size) {
-    if (size > allowance_) fail("its variables expand without bound");
+    if (size > allowance_) fail("its variables or includes expand without bound");
     allowance_ -= size;
   }
 
   const Directory& directory_;
   std::deque<Scope> scopes_;
   std::vector<Statement> statements_;
-  std::vector<std::string> files_;
+  std::set<std::string> files_;
   std::size_t allowance_ = std::size_t{16} << 20;
   bool located_ = false;  ///< The error in flight already names its file.
 };

@@ -1,5 +1,7 @@
 #include "linkclash/loader/ld_cache.hpp"
 
+#include <set>
+
 #include "file_table.hpp"
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/path.hpp"
@@ -53,20 +55,30 @@ std::vector<std::string> matching_files(const source::Tree& tree, const std::str
   return paths;
 }
 
-void read_configuration(const source::Tree& tree, const std::string& path, std::vector<std::string>& visited,
-                        std::vector<std::string>& folders) {
+struct Configuration {
+  std::vector<std::string> folders;
+  std::vector<std::string> visited;
+  std::set<std::string> patterns;
+};
+
+void read_configuration(const source::Tree& tree, const std::string& path, Configuration& found) {
+  // Far above any real system, where each is a few dozen at most.
   constexpr std::size_t max_files = 256;
-  if (has(visited, path) || visited.size() == max_files) return;
-  visited.push_back(path);
+  constexpr std::size_t max_patterns = 256;
+  constexpr std::size_t max_folders = 4096;
+  if (found.visited.size() == max_files || has(found.visited, path)) return;
+  found.visited.push_back(path);
   const Blob file = read_if_present(tree, path);
   for (std::string_view line : split_lines(file.data)) {
     line = trim(line.substr(0, line.find('#')));
-    if (line.starts_with('/')) add_once(folders, line.substr(0, line.find('=')));
+    if (line.starts_with('/') && found.folders.size() < max_folders) {
+      add_once(found.folders, line.substr(0, line.find('=')));
+    }
     if (!line.starts_with("include ") && !line.starts_with("include\t")) continue;
-    for (const std::string& pattern : words(line.substr(line.find_first_of(" \t")), " \t")) {
-      for (const std::string& included : matching_files(tree, normal_path(join_path(dir_name(path), pattern)))) {
-        read_configuration(tree, included, visited, folders);
-      }
+    for (const std::string& word : words(line.substr(line.find_first_of(" \t")), " \t")) {
+      const std::string pattern = normal_path(join_path(dir_name(path), word));
+      if (found.patterns.size() == max_patterns || !found.patterns.insert(pattern).second) continue;
+      for (const std::string& included : matching_files(tree, pattern)) read_configuration(tree, included, found);
     }
   }
 }
@@ -89,10 +101,9 @@ std::vector<CacheEntry> parse_ld_cache(std::string_view content) {
 }
 
 std::vector<std::string> configured_folders(const source::Tree& tree) {
-  std::vector<std::string> visited;
-  std::vector<std::string> folders;
-  read_configuration(tree, "/etc/ld.so.conf", visited, folders);
-  return folders;
+  Configuration found;
+  read_configuration(tree, "/etc/ld.so.conf", found);
+  return std::move(found.folders);
 }
 
 }  // namespace linkclash::loader

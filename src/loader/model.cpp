@@ -1,10 +1,23 @@
 #include "model.hpp"
 
+#include <set>
+
 #include "linkclash/base/path.hpp"
 #include "linkclash/loader/platform_libraries.hpp"
 #include "state.hpp"
 
 namespace linkclash::loader {
+namespace {
+
+/// A second look in a folder finds nothing new.
+Folders without_repeats(Folders folders) {
+  if (folders.size() < 2) return folders;
+  std::set<std::string_view> seen;
+  std::erase_if(folders, [&](const Folder* folder) { return !seen.insert(folder->path).second; });
+  return folders;
+}
+
+}  // namespace
 
 FileTable& Model::files() const { return catalog_.files; }
 
@@ -55,7 +68,7 @@ Site& Model::add_site(const File& file, std::string path, const Site* program) {
   site.path = std::move(path);
   site.program = program != nullptr ? program : &site;
   if (file.object != nullptr) {
-    site.run_path = run_path(site);
+    site.run_path = without_repeats(run_path(site));
     site.needs.resize(file.object->header().needs.size());
   }
   return site;

@@ -46,9 +46,14 @@ bool Search::refuse(const std::string& path, const File* file, Failure::Kind kin
 void Search::assume(const File& file) { found_ = {.file = &file, .path = file.path, .how = FoundBy::assumption}; }
 
 Found Search::finish() {
-  if (found_.file == nullptr) {
-    for (const std::string_view place : places_) add_once(found_.sought, files_.tree().display(place));
+  if (found_.file != nullptr) return std::move(found_);
+  // Thousands of needs, each missing from thousands of folders, would fill the memory.
+  constexpr std::size_t most_listed = 256;
+  const std::size_t listed = std::min(places_.size(), most_listed);
+  for (const std::string_view place : std::span(places_).first(listed)) {
+    add_once(found_.sought, files_.tree().display(place));
   }
+  if (listed < places_.size()) found_.sought.push_back(counted(places_.size() - listed, "more place"));
   return std::move(found_);
 }
 

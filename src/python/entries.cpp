@@ -154,7 +154,7 @@ class EntrySearch {
   }
 
   void add(const Module& entry) {
-    if (entry.kind == Module::Kind::missing || has(entries_, &entry)) return;
+    if (entry.kind == Module::Kind::missing || !added_.insert(&entry).second) return;
     entries_.push_back(&entry);
     const auto note = [&](const Operation& operation) {
       if (operation.kind != Operation::Kind::open_library) return;
@@ -297,6 +297,7 @@ class EntrySearch {
   std::vector<ModuleFile> extensions_;
   std::vector<std::string_view> libraries_;
   std::vector<const Module*> entries_;
+  ModuleSet added_;
   std::unordered_map<const Module*, ModuleSet> reached_;
   ModuleSet loaded_by_tops_;
   ModuleSet loaded_;  // By any entry.

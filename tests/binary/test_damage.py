@@ -78,3 +78,11 @@ def test_a_loop_in_the_export_trie_is_a_problem_and_not_an_empty_library(tmp_pat
     content = bytearray(path.read_bytes())
     content[content.index(edge) + len(edge)] = 0
     assert "loop" in read_mapped(write(path, bytes(content)))["symbol_problem"]
+
+
+@pytest.mark.parametrize(("count", "problem"), [(50, ""), (300, "it lists one symbol over 256 times")])
+def test_a_symbol_has_only_so_many_versions(tmp_path, count, problem):
+    source = "".join(f'void f{n}(void) {{}} __asm__(".symver f{n}, f@V{n}");\n' for n in range(count))
+    script = write(tmp_path / "versions", "".join(f"V{n} {{}};\n" for n in range(count)))
+    path = elf.shared(tmp_path / "liba.so", source, flags=[f"-Wl,--version-script={script}"])
+    assert read_mapped(path)["symbol_problem"] == problem

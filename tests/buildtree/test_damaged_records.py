@@ -9,6 +9,7 @@ from support import elf, scan, write, write_files
 
 LINK = "CMakeFiles/other.dir/link.txt"
 DOUBLING = "v0 = xxxxxxxxxxxxxxxx\n" + "".join(f"v{n + 1} = $v{n}$v{n}\n" for n in range(60))
+BRANCHING = {"build.ninja": "include 0\n", **{f"{n}": f"include {n + 1}\n" * 3 for n in range(30)}, "30": ""}
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +41,7 @@ def build(original, tmp_path):
         ({"build.ninja": "include build.ninja\n"}, "includes itself"),
         ({"build.ninja": "include gone.ninja\n"}, "gone.ninja"),
         ({"build.ninja": DOUBLING}, "without bound"),
+        (BRANCHING, "without bound"),
         ({"build.ninja": "rule c_LINKER\n command = $command\nbuild other: c_LINKER main.o\n"}, "refers to itself"),
         ({".ninja_deps": "something else"}, "not a Ninja dependency log"),
         ({".ninja_deps": b"# ninjadeps\n\4\0\0\0\x0c\0\0\x80" + b"\7" * 12}, "does not hold"),

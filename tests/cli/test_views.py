@@ -29,6 +29,15 @@ def test_tree_says_how_each_need_was_found_or_where_it_was_sought(tree):
     assert lines[4].startswith(f"    tried {tree}")
 
 
+def test_a_miss_lists_each_place_once_and_only_so_many(tmp_path):
+    gone = elf.shared(tmp_path / "built" / "libgone.so")
+    folders = [f"/absent/{n}" for n in range(1000) for _ in range(2)]
+    top = elf.shared(tmp_path / "libtop.so", needs=[gone], runpath=":".join(folders))
+    tried = re.findall(r"tried (.*)", linkclash("tree", top).stdout)
+    assert tried[:-1] == folders[:512:2]
+    assert re.fullmatch(r"7\d\d more places", tried[-1])
+
+
 def test_tree_shows_libc_only_as_a_direct_need_unless_verbose(tmp_path):
     inner = elf.shared(tmp_path / "libinner.so", needs=["-lc"])
     outer = elf.shared(tmp_path / "libouter.so", needs=[inner, "-lc"], runpath="$ORIGIN")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from loader.predictions import needs_of, objects_in_graph
-from support import call, elf, linkclash, needs, run, write
+from support import call, elf, linkclash, needs, run, write, write_files
 from tools.real_loader import ldd
 
 MUSL_LOADER = f"/lib/ld-musl-{platform.machine()}.so.1"
@@ -170,6 +170,11 @@ def test_the_cache_of_a_root_is_used(root, layout):
     made = run(needs("ldconfig", "/sbin/ldconfig"), "-r", root, "-c", layout)
     assert made.status == 0, made
     (root / "etc/ld.so.conf").unlink()
+    assert needs_of("/usr/local/bin/program", root)["libx.so"] == "/opt/vendor/libx.so"
+
+
+def test_a_configuration_that_includes_itself_again_and_again(root):
+    write_files(root / "etc/ld.so.conf.d", {f"{n}.conf": "include *.conf\n" * 1000 for n in range(200)})
     assert needs_of("/usr/local/bin/program", root)["libx.so"] == "/opt/vendor/libx.so"
 
 
