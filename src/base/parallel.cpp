@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -50,7 +51,7 @@ class Pool {
 
   void run(Batch& batch) {
     std::unique_lock lock(mutex_);
-    while (workers_.size() + 1 < size) workers_.emplace_back([this] { serve(); });
+    hire();
     open_.push_back(&batch);
     changed_.notify_all();
     while (batch.finished < batch.count) {
@@ -60,6 +61,15 @@ class Pool {
   }
 
  private:
+  /// A container may allow fewer threads than it shows cores. The work gets done with any number.
+  void hire() {
+    try {
+      while (!is_refused_ && workers_.size() + 1 < size) workers_.emplace_back([this] { serve(); });
+    } catch (const std::system_error&) {
+      is_refused_ = true;
+    }
+  }
+
   void serve() {
     std::unique_lock lock(mutex_);
     while (!stopping_) {
@@ -102,6 +112,7 @@ class Pool {
   std::condition_variable changed_;
   std::vector<Batch*> open_;
   std::vector<std::thread> workers_;
+  bool is_refused_ = false;
   bool stopping_ = false;
 };
 

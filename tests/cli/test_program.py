@@ -72,6 +72,15 @@ def test_output_is_the_same_for_any_jobs(form):
     assert "soname-collision" in one and one == two == eight
 
 
+@pytest.mark.skipif("LINKCLASH_SANITIZER" in os.environ, reason="a sanitizer reserves terabytes")
+def test_a_scan_goes_on_when_no_thread_can_start():
+    no_room_for_a_stack = 'ulimit -s 8000000 && ulimit -v 4000000 || exit 77; exec "$@"'
+    result = run("/bin/sh", "-c", no_room_for_a_stack, "sh", program(), "scan", CLASH, "--jobs=4")
+    if result.status == 77:
+        pytest.skip("the limits cannot be set")
+    assert (result.status, result.stdout) == (1, linkclash("scan", CLASH).stdout)
+
+
 def test_output_depends_on_neither_jobs_nor_reader_nor_timings():
     usual = linkclash("scan", SAMPLES, "-f", "json", "--jobs=1")
     other = linkclash("scan", SAMPLES, "-f", "json", "--jobs=7", "--reader=lief", "--timings")
