@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 
 #include "linkclash/base/error.hpp"
 
@@ -59,6 +60,7 @@ std::string read_all(int descriptor) {
 std::string run_in_child(std::string_view who, unsigned seconds, const std::function<std::string()>& work) {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) fail("cannot start ", who, ": ", system_message(errno));
+  static_cast<void>(std::fflush(stdout));  // Under ThreadSanitizer, even _exit writes the child's copy of the buffer.
   const pid_t child = fork();
   const int fork_error = errno;
   if (child == 0) {
