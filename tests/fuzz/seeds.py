@@ -7,6 +7,7 @@ import bz2
 import gzip
 import io
 import json
+import re
 import sys
 import tarfile
 import tempfile
@@ -17,7 +18,7 @@ from pathlib import Path
 from binary import test_code, test_damage
 from python import test_loads
 from source.images import Link, tar
-from support import ROOT, call, elf, macho, needs, run, wheel, write, write_files
+from support import ROOT, call, elf, macho, needs, program, run, wheel, write, write_files
 from support.files import as_bytes
 
 CODE = f"{test_code.FLOAT_MODE}{test_code.HARMLESS} __thread int counter; int count(void) {{ return ++counter; }}"
@@ -218,12 +219,38 @@ def crash_logs(scratch):
     yield from (crash, stamped, crash.encode("utf-16"))
     yield from (ROOT / "tests/diagnose/test_triage.py").read_text().replace("\\n", "\n").split("\n\n\n")
     yield "tests/test_a.py::test_b Aborted\n#0  0x7f12 in f () from /x/liba.so\n  [bt] (1) /x/liba.so(g+0x1f) [0x7f]\n"
+    yield "  7:\tfile=liba.so [0];  generating link map\n  7:\tcalling init: /x/liba.so\n"
+    yield "  7:\tbinding file /x/liba.so [0] to /x/libz.so [0]: normal symbol `inflate' [V1]\n"
+
+
+def all_binaries(scratch):
+    yield from elf_files(scratch / "elf")
+    yield from macho_files(scratch / "macho")
+
+
+def configurations(scratch):
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.DOTALL)
+    yield from examples
+    yield "[tool.linkclash]\n" + re.sub(r"(?m)^(\[+)", r"\1tool.linkclash.", examples[0])
+    yield 'select = ["all"]\nignore = "openmp"\nenv = {A = "b"}\nmount = ["a:/b"]\nallow-incomplete = true\n'
+    yield '[[ignore]]\npath = "/a/lib*"\nsymbol = ["a::b*"]\nfingerprint = "ab"\nexpires = "2020-01-31"\n'
+
+
+def rule_files(scratch):
+    for folder in "libraries", "crashes":
+        yield from sorted(ROOT.glob(f"rules/{folder}/*.toml"))
+
+
+def saved_reports(scratch):
+    for folder in sorted(path for path in (ROOT / "sample_wheels").iterdir() if path.is_dir()):
+        yield run(program(), "scan", "--no-config", "--verbose", "--format=json", folder).stdout
 
 
 # Keyed by the names in targets.cpp.
 MAKERS = {
     "elf": elf_files,
     "macho": macho_files,
+    "lief": all_binaries,
     "ar": static_libraries,
     "zip": zip_files,
     "tar": tar_files,
@@ -234,6 +261,9 @@ MAKERS = {
     "build-records": build_folders,
     "ld-cache": loader_settings,
     "crash-log": crash_logs,
+    "configuration": configurations,
+    "rule-file": rule_files,
+    "saved-report": saved_reports,
 }
 
 

@@ -1,8 +1,11 @@
 // The fuzz targets. LINKCLASH_FUZZ names the one to run. A parser may refuse its input with an Error; any other
 // exception, and an Error from code that promises none, ends the program.
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 
+#include "diagnose/trace.hpp"
 #include "environment/assemble.hpp"
 #include "environment/bundles.hpp"
 #include "linkclash/base/limits.hpp"
@@ -14,11 +17,16 @@
 #include "linkclash/buildtree/build_tree.hpp"
 #include "linkclash/diagnose/crash_log.hpp"
 #include "linkclash/loader/ld_cache.hpp"
+#include "linkclash/policy/diff.hpp"
+#include "linkclash/policy/filter.hpp"
+#include "linkclash/policy/saved.hpp"
 #include "linkclash/python/modules.hpp"
+#include "linkclash/report/difference.hpp"
 #include "linkclash/source/digest.hpp"
 #include "linkclash/source/image.hpp"
 #include "memory_tree.hpp"
 #include "python/syntax/source.hpp"
+#include "source/spool.hpp"
 
 namespace linkclash::fuzz {
 namespace {
@@ -52,11 +60,12 @@ void ask_symbols(const binary::Object& object) {
   }
 }
 
+template <binary::Reader Chosen = binary::Reader::mapped>
 void object_file(std::string_view input) {
   const std::vector<Arch> architectures = binary::architectures(input);
   const Arch arch = architectures.empty() ? Arch::unknown : architectures.back();
   std::unique_ptr<const binary::Object> object;
-  if (!accepts([&] { object = binary::read_object({input}, arch); })) return;
+  if (!accepts([&] { object = binary::read_object({input}, arch, Chosen); })) return;
   static_cast<void>(object->defines(Name("absent")));  // Before the symbols are read, this asks the hash table.
   ask_symbols(*object);
   for (const std::string_view name : object->hidden_definitions()) touch(name);
@@ -193,13 +202,66 @@ void ld_cache(std::string_view input) {
   loader::configured_folders(*tree_or_nothing(input));
 }
 
-void crash_log(std::string_view input) { diagnose::read_log(input); }
+void crash_log(std::string_view input) {
+  diagnose::read_log(input);
+  diagnose::read_trace(input, {"inflate"});
+}
+
+/// For the readers that take a path. The file has no name in any folder, so a crash leaves nothing behind.
+std::string as_host_file(std::string_view input) {
+  static const source::Spool file("");
+  if (ftruncate(file.descriptor(), 0) != 0 || pwrite(file.descriptor(), input.data(), input.size(), 0) < 0) {
+    throw std::runtime_error("cannot write a temporary file");
+  }
+  lseek(file.descriptor(), 0, SEEK_SET);  // On macOS, opening /dev/fd/N shares N's offset.
+  return concat("/dev/fd/", file.descriptor());
+}
+
+const ruleset::RuleSet& built_in_rules() {
+  static const ruleset::RuleSet rules = ruleset::load_rules({});
+  return rules;
+}
+
+void configuration(std::string_view input) {
+  accepts([&] {
+    policy::Filter filter(policy::read_config(as_host_file(input)), built_in_rules(), "2030-01-31");
+    Report report{.findings = {{.rule = "symbol-capture", .files = {"a/liba.so"}, .symbols = {"_ZN1a1bEv"}}}};
+    filter.apply(report);
+    filter.report_stale_ignores(report);
+  });
+}
+
+void rule_file(std::string_view input) {
+  accepts([&] {
+    const ruleset::Table table = ruleset::Table::parse(input, "rule.toml");
+    accepts([&] { diagnose::read_patterns({table}); });
+    for (const ruleset::VersionSource& version : ruleset::read_library(table).versions) {
+      if (!version.places.empty()) ruleset::unpack_version(10506, version.places);
+    }
+  });
+}
+
+/// A saved report can hold any text, so this also tries the escaping of every format.
+void saved_report(std::string_view input) {
+  Report saved;
+  if (!accepts([&] { saved = policy::read_report(as_host_file(input)); })) return;
+  Report before{.components = saved.components};
+  for (Component& component : before.components) component.version = "1";
+  const policy::Difference difference = policy::compare(before, saved, built_in_rules());
+  const report::Scan scan{.report = difference.report, .rules = built_in_rules(), .fail_on = Severity::note};
+  for (const std::string& format : report::format_names()) {
+    if (report::render_difference(format, difference, scan).find_first_of("\r\x1b") != std::string::npos) {
+      fail("a control character reached the format ", format);
+    }
+  }
+}
 
 using Target = void (*)(std::string_view);
 
 constexpr std::pair<std::string_view, Target> targets[] = {
     {"elf", object_file},
     {"macho", object_file},
+    {"lief", object_file<binary::Reader::lief>},
     {"ar", static_library},
     {"zip", package},
     {"tar", tar},
@@ -210,6 +272,9 @@ constexpr std::pair<std::string_view, Target> targets[] = {
     {"build-records", build_records},
     {"ld-cache", ld_cache},
     {"crash-log", crash_log},
+    {"configuration", configuration},
+    {"rule-file", rule_file},
+    {"saved-report", saved_report},
 };
 
 Target prepare() {
