@@ -1,11 +1,15 @@
-// The C++ runtime's demangler takes no limit, so a name that it could spend long on stays as it is.
+// The C++ runtime's demangler takes no limit, so a name that it could spend long on goes to a child process.
 #include <cxxabi.h>
+#include <sys/time.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <memory>
 #include <utility>
 
+#include "linkclash/base/child_process.hpp"
+#include "linkclash/base/error.hpp"
 #include "linkclash/base/text.hpp"
 
 namespace linkclash {
@@ -39,14 +43,34 @@ bool may_explode(std::string_view name) {
   return size > longest_spelling;
 }
 
+/// Empty for a name that is not well formed.
+std::string spell(const std::string& mangled) {
+  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
+                                                     std::free);
+  return plain ? plain.get() : "";
+}
+
+/// Under one real name in a hundred comes here. The limit is on CPU time, so that a busy machine gives the same answer.
+std::string spell_with_time_limit(const std::string& mangled) {
+  try {
+    return run_in_child("the demangler", 60, [&] {
+      const itimerval tenth_of_a_second{.it_interval = {}, .it_value = {.tv_sec = 0, .tv_usec = 100'000}};
+      static_cast<void>(std::signal(SIGPROF, SIG_DFL));
+      setitimer(ITIMER_PROF, &tenth_of_a_second, nullptr);
+      return spell(mangled);
+    });
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 }  // namespace
 
 std::string demangle(std::string_view symbol) {
   const std::string mangled(symbol.starts_with("__Z") ? symbol.substr(1) : symbol);
-  if (!mangled.starts_with("_Z") || mangled.size() > longest_name || may_explode(mangled)) return std::string(symbol);
-  const std::unique_ptr<char, void (*)(void*)> plain(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
-                                                     std::free);
-  return plain ? plain.get() : std::string(symbol);
+  if (!mangled.starts_with("_Z") || mangled.size() > longest_name) return std::string(symbol);
+  std::string plain = may_explode(mangled) ? spell_with_time_limit(mangled) : spell(mangled);
+  return plain.empty() ? std::string(symbol) : std::move(plain);
 }
 
 }  // namespace linkclash

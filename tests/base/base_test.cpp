@@ -50,6 +50,16 @@ TEST(Text, DemanglesAllButWhatWouldExplode) {
   EXPECT_EQ(demangle(doubling), doubling);
 }
 
+TEST(Text, DemanglesANameThatOnlyLooksExplosive) {
+  std::string many_references = "_Z1fIiEv";
+  std::string parameters;
+  for (int count = 0; count < 40; ++count) {
+    many_references += "T_";
+    parameters += count == 0 ? "int" : ", int";
+  }
+  EXPECT_EQ(demangle(many_references), concat("void f<int>(", parameters, ')'));
+}
+
 TEST(Text, ListsInWords) {
   EXPECT_EQ(in_words({"a", "b", "c"}), "a, b and c");
   EXPECT_EQ(in_words({"a", "b", "c", "d"}, 2), "a, b and 2 more");

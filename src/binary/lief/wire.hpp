@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "linkclash/binary/child_process.hpp"
+#include "linkclash/base/child_process.hpp"
 #include "readers.hpp"
 
 namespace linkclash::binary::lief {

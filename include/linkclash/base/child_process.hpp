@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace linkclash::binary {
+namespace linkclash {
 
 /// Returns what `work` returns in a forked copy of this process. If it throws, crashes or outlasts `seconds`, this
 /// throws an Error that blames `who`.
@@ -14,4 +14,4 @@ namespace linkclash::binary {
 /// anything else that threads share.
 std::string run_in_child(std::string_view who, unsigned seconds, const std::function<std::string()>& work);
 
-}  // namespace linkclash::binary
+}  // namespace linkclash

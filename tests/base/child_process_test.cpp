@@ -1,4 +1,4 @@
-#include "linkclash/binary/child_process.hpp"
+#include "linkclash/base/child_process.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 
 #include "linkclash/base/error.hpp"
 
-namespace linkclash::binary {
+namespace linkclash {
 namespace {
 
 std::string failure_of(const std::function<std::string()>& work) {
@@ -43,4 +43,4 @@ TEST(ChildProcess, EndsAHang) {
 }
 
 }  // namespace
-}  // namespace linkclash::binary
+}  // namespace linkclash

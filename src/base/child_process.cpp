@@ -1,4 +1,4 @@
-#include "linkclash/binary/child_process.hpp"
+#include "linkclash/base/child_process.hpp"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -11,7 +11,7 @@
 
 #include "linkclash/base/error.hpp"
 
-namespace linkclash::binary {
+namespace linkclash {
 namespace {
 
 // The last byte of a complete answer says what the rest is.
@@ -84,4 +84,4 @@ std::string run_in_child(std::string_view who, unsigned seconds, const std::func
   return answer;
 }
 
-}  // namespace linkclash::binary
+}  // namespace linkclash
