@@ -1,8 +1,11 @@
 #include "linkclash/source/image.hpp"
 
+#include <set>
+
 #include "fetch.hpp"
 #include "linkclash/base/limits.hpp"
 #include "linkclash/base/parallel.hpp"
+#include "linkclash/base/path.hpp"
 #include "linkclash/source/archive_tree.hpp"
 #include "manifest.hpp"
 #include "unpack.hpp"
@@ -13,6 +16,7 @@ namespace {
 struct PendingLayer {
   const LayerReference* reference;
   Blob blob;
+  FileId id;
   Packing packing = Packing::unknown;
   std::vector<Member> members;
 
@@ -32,9 +36,10 @@ struct PendingLayer {
 /// Hashing and inflating are separate tasks, so that even one layer keeps two cores busy. The largest go first.
 void read_layers(std::vector<PendingLayer>& layers, Spool& spool) {
   std::uint64_t packed_size = 0;
+  std::set<FileId> blobs;  // A manifest can name one many times, which must not raise what the image may unpack to.
   std::vector<PendingLayer*> order;
   for (PendingLayer& layer : layers) {
-    packed_size += layer.blob.data.size();
+    if (blobs.insert(layer.id).second) packed_size += layer.blob.data.size();
     order.push_back(&layer);
   }
   std::ranges::stable_sort(order, std::greater(), [](const PendingLayer* layer) { return layer->blob.data.size(); });
@@ -51,6 +56,7 @@ Image open_layout(const Layout& layout, const ImageChoice& choice) {
   for (const LayerReference& reference : manifest.layers) {
     PendingLayer& layer = layers.emplace_back(PendingLayer{&reference});
     naming_failures(layer.name(), [&] { layer.blob = layout.read(reference.blob); });
+    layer.id = layout.tree.status(join_path(layout.root, reference.blob.path)).id;
     layer.packing = recognise_packing(layer.blob.data);
   }
   Spool spool(choice.temp_dir);

@@ -2,13 +2,14 @@
 
 import gzip
 import os
+import random
 import struct
 import tarfile
 
 import pytest
 
 from source.graphs import refusal
-from source.images import image
+from source.images import image, tar
 from support import program, run, scan, wheel
 
 GIBIBYTE = 1 << 30
@@ -58,6 +59,13 @@ def test_a_tar_bomb(tmp_path, declared):
     zeros = gzip.compress(bytes(8 << 20)) * 128
     target = image(tmp_path, entry.tobuf(), compress=lambda header: gzip.compress(header) + zeros)
     assert "--max-expansion" in under_caps(target)
+
+
+def test_a_tar_bomb_that_lists_one_layer_many_times(tmp_path):
+    layer = tar({"data.txt": random.Random(1).randbytes(8 << 10) + bytes(1 << 20)})
+    packed = gzip.compress(layer)
+    assert len(layer) < 200 * len(packed)
+    assert "--max-expansion" in under_caps(image(tmp_path, *[layer] * 400, compress=lambda _: packed))
 
 
 @pytest.mark.parametrize(
