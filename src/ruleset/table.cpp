@@ -1,12 +1,10 @@
 #include "linkclash/ruleset/table.hpp"
 
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
-
 #include <numeric>
 
 #include "linkclash/base/error.hpp"
 #include "linkclash/ruleset/regex.hpp"
+#include "toml.hpp"
 
 namespace linkclash::ruleset {
 namespace {
