@@ -14,7 +14,11 @@ if(APPLE)
   target_link_options(linkclash_library PRIVATE LINKER:-exported_symbol,__ZN9linkclash4scanE*
                                                 LINKER:-exported_symbol,__ZN9linkclash7to_jsonE*)
 else()
-  target_link_options(linkclash_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map,-z,defs)
+  target_link_options(linkclash_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+  # Clang leaves a sanitizer's runtime for the program to bring.
+  if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize=)
+    target_link_options(linkclash_library PRIVATE LINKER:-z,defs)
+  endif()
 endif()
 set_target_properties(linkclash PROPERTIES EXPORT_NAME program)
 install(TARGETS linkclash linkclash_library EXPORT linkclash)

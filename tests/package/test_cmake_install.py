@@ -52,7 +52,7 @@ def prefix(tmp_path_factory):
 def user_build(prefix, tmp_path_factory):
     source = write_files(tmp_path_factory.mktemp("user"), PROJECT)
     cache = (program().parent / "CMakeCache.txt").read_text()
-    same_tools = re.findall(r"^CMAKE_(?:CXX_COMPILER|MAKE_PROGRAM|EXE_LINKER_FLAGS):.*", cache, re.MULTILINE)
+    same_tools = re.findall(r"^CMAKE_(?:CXX_COMPILER|CXX_FLAGS|MAKE_PROGRAM|EXE_LINKER_FLAGS):.*", cache, re.MULTILINE)
     settings = [f"-D{setting}" for setting in [*same_tools, f"CMAKE_PREFIX_PATH={prefix}", f"SAMPLES={SAMPLES}"]]
     call(CMAKE, "-G", "Ninja", "-S", source, "-B", source / "build", *settings)
     call(CMAKE, "--build", source / "build")
