@@ -1,6 +1,7 @@
 // A log often comes from another machine, so files are compared by name and packages by their top-level modules.
 #include "match.hpp"
 
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/source/tree.hpp"

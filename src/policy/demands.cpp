@@ -190,16 +190,16 @@ class Enforcer {
   void forbid_exports() {
     for (const File* file : files_) {
       if (!file->in_target) continue;
-      Draft draft = draft_for(concat(join(demand_.symbols, " "), ' ', check::identity(*file)));
-      std::size_t count = 0;
+      std::vector<std::string_view> exports;
       for (const binary::Symbol& symbol : file->object->symbols()) {
-        const bool exported = symbol.defined && symbol.linkage != binary::Linkage::local;
-        if (!exported || !matches_symbol(demand_.symbols, symbol.name)) continue;
-        ++count;
-        draft.symbol(*file, symbol.name);
+        if (symbol.defined && symbol.linkage != binary::Linkage::local) exports.push_back(symbol.name.view());
       }
-      draft.message = concat(file->label, " exports ", counted(count, "symbol"), " that the policy forbids");
-      if (count > 0) findings_.push_back(draft.blame(*file));
+      const std::vector<std::string_view> forbidden = matching_symbols(demand_.symbols, exports);
+      if (forbidden.empty()) continue;
+      Draft draft = draft_for(concat(join(demand_.symbols, " "), ' ', check::identity(*file)));
+      for (const std::string_view name : forbidden) draft.symbol(*file, Name(name));
+      draft.message = concat(file->label, " exports ", counted(forbidden.size(), "symbol"), " that the policy forbids");
+      findings_.push_back(draft.blame(*file));
     }
   }
 

@@ -1,5 +1,6 @@
 #include "matching.hpp"
 
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/error.hpp"
 
 namespace linkclash::policy {
@@ -21,9 +22,19 @@ bool matches_path(const std::vector<std::string>& patterns, std::string_view pat
 }
 
 bool matches_symbol(const std::vector<std::string>& patterns, std::string_view symbol) {
-  if (matches_any(patterns, symbol)) return true;
-  const std::string plain = demangle(symbol);
-  return plain != symbol && (matches_any(patterns, plain) || matches_any(patterns, plain.substr(0, plain.find('('))));
+  return !matching_symbols(patterns, {&symbol, 1}).empty();
+}
+
+std::vector<std::string_view> matching_symbols(const std::vector<std::string>& patterns,
+                                               std::span<const std::string_view> symbols) {
+  const auto matches_plain = [&](std::string_view plain) {
+    return matches_any(patterns, plain) || matches_any(patterns, plain.substr(0, plain.find('(')));
+  };
+  std::vector<std::string_view> matching;
+  demangle_each(symbols, [&](std::string_view symbol, std::string_view plain) {
+    if (matches_any(patterns, symbol) || (plain != symbol && matches_plain(plain))) matching.push_back(symbol);
+  });
+  return matching;
 }
 
 check::Draft new_draft(const ruleset::RuleSet& rules, const std::string& rule, const std::string& cause) {

@@ -1,5 +1,6 @@
 #include "linkclash/report/wording.hpp"
 
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/severity.hpp"
 #include "linkclash/base/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "linkclash/base/bytes.hpp"
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/mangled_name.hpp"
 #include "linkclash/base/name.hpp"
@@ -58,6 +59,23 @@ TEST(Text, DemanglesANameThatOnlyLooksExplosive) {
     parameters += count == 0 ? "int" : ", int";
   }
   EXPECT_EQ(demangle(many_references), concat("void f<int>(", parameters, ')'));
+}
+
+TEST(Text, DemanglesManyInOrder) {
+  const auto repeating = [](std::string name) {
+    for (int count = 0; count < 40; ++count) name += "T_";
+    return name;
+  };
+  const std::string first = repeating("_Z1fIiEv");
+  const std::string malformed = repeating("_Z99");
+  const std::string last = repeating("__Z1gIcEv");
+  const std::vector<std::string_view> symbols = {first, "inflate", malformed, "_Z1hv", last};
+  std::vector<std::string> starts;
+  demangle_each(symbols, [&](std::string_view symbol, std::string_view plain) {
+    EXPECT_EQ(symbol, symbols.at(starts.size()));
+    starts.emplace_back(plain.substr(0, 12));
+  });
+  EXPECT_EQ(starts, (std::vector<std::string>{"void f<int>(", "inflate", "_Z99T_T_T_T_", "h()", "void g<char>"}));
 }
 
 TEST(Text, ListsInWords) {

@@ -59,8 +59,6 @@ bool matches_any(const std::vector<std::string>& patterns, std::string_view text
 int compare_versions(std::string_view left, std::string_view right);
 /// A distribution name as PEP 503 compares it.
 std::string normal_package_name(std::string_view name);
-/// The C++ spelling of a symbol, or the symbol itself. Accepts Mach-O's extra underscore.
-std::string demangle(std::string_view symbol);
 /// A 64-bit hash that is the same on every machine and in every release.
 std::uint64_t stable_hash(std::string_view bytes);
 

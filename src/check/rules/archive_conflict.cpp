@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/binary/digest.hpp"
 #include "linkclash/buildtree/link.hpp"

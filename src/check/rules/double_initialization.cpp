@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "../copies.hpp"
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/code.hpp"
 

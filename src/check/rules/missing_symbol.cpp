@@ -1,4 +1,5 @@
 // A file imports a symbol, or a symbol version, that nothing in its scope defines, so the loader refuses it.
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/check/check.hpp"

@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/check/check.hpp"
