@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,14 @@ struct Detail {
   std::string text;
 };
 
+/// Why a finding has its severity, in a form that a maintainer can check.
+struct Witness {
+  std::string conflict;           ///< "proven", "indicated" or "none".
+  std::string reach;              ///< "at load", "on use", "unknown" or "never".
+  std::vector<std::string> path;  ///< The calls that lead there, outermost first; may be empty.
+  std::string difference;         ///< The two things that differ; may be empty.
+};
+
 struct Finding {
   std::string rule;
   Severity severity = Severity::note;
@@ -45,8 +54,12 @@ struct Finding {
   bool every_order_fails = false;
   std::vector<Chain> chains;
   std::vector<Detail> details;
-  std::optional<Location> location;  ///< The line of the user's own source that triggers it.
-  std::string environment;           ///< Which of the report's environments it is in.
+  std::optional<Location> location;             ///< The line of the user's own source that triggers it.
+  std::string environment;                      ///< Which of the report's environments it is in.
+  std::map<std::string, std::string> versions;  ///< Of `packages`, where known.
+  std::optional<Witness> witness;               ///< Nothing for a finding of the user's own policy.
+  /// What findings that were merged into this one, or an earlier release, called the same cause.
+  std::vector<std::string> former_fingerprints;
 };
 
 /// A library that a file is (shared) or embeds (static).
