@@ -79,6 +79,8 @@ bool Runner::run_one(const Operation& operation) {
       --guards_;
       return completed || run_all(operation.fallback);
     }
+    case Operation::Kind::sequence:
+      return run_all(operation.body);
     case Operation::Kind::set_flags:
       set_flags(operation);
       break;

@@ -52,8 +52,8 @@ bool imports_name(const Node& node, std::string_view name) {
 
 class EntrySearch {
  public:
-  EntrySearch(Interpreter& interpreter, const environment::Package& package)
-      : interpreter_(interpreter), target_(interpreter.target()) {
+  EntrySearch(Analyser& analyser, const environment::Package& package)
+      : analyser_(analyser), target_(analyser.target()) {
     for (const auto& file : package.files) classify(file.path);
     separate_libraries();
   }
@@ -113,7 +113,7 @@ class EntrySearch {
     std::erase_if(extensions_, [](const ModuleFile& file) { return file.name.empty(); });
   }
 
-  const Module& analyse(std::string_view name) { return interpreter_.analyse(name).module; }
+  const Module& analyse(std::string_view name) { return analyser_.analyse(name).module; }
 
   /// A namespace such as `google` is shared, so the package starts below it. Private modules count only when there
   /// are no others.
@@ -205,7 +205,7 @@ class EntrySearch {
     if (package != nullptr && add_nearest({package->name}, wanted)) return;
     if (!is_public(wanted.name)) {
       add_nearest(wrappers_of(wanted), wanted);
-    } else if (!interpreter_.modules()[wanted.id].before_failing) {
+    } else if (!analyser_.modules()[wanted.id].before_failing) {
       add(wanted);
     }
   }
@@ -291,8 +291,8 @@ class EntrySearch {
     return openers;
   }
 
-  Interpreter& interpreter_;
-  const Target& target_;
+  Analyser& analyser_;
+  const Installation& target_;
   std::vector<ModuleFile> sources_;
   std::vector<ModuleFile> extensions_;
   std::vector<std::string_view> libraries_;
@@ -308,8 +308,8 @@ class EntrySearch {
 
 }  // namespace
 
-std::vector<const Module*> find_entries(Interpreter& interpreter, const environment::Package& package) {
-  return EntrySearch(interpreter, package).run();
+std::vector<const Module*> find_entries(Analyser& analyser, const environment::Package& package) {
+  return EntrySearch(analyser, package).run();
 }
 
 }  // namespace linkclash::python

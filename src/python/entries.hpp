@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "machine/interpreter.hpp"
+#include "machine/analyser.hpp"
 
 namespace linkclash::python {
 
-std::vector<const Module*> find_entries(Interpreter& interpreter, const environment::Package& package);
+std::vector<const Module*> find_entries(Analyser& analyser, const environment::Package& package);
 
 }  // namespace linkclash::python

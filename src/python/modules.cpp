@@ -57,7 +57,7 @@ struct Modules::State {
       : finder(environment, platform),
         files(*environment.tree, finder, objects),
         target{environment, platform, finder, files, {hints.begin(), hints.end()}},
-        interpreter(target) {}
+        analyser(target) {}
 
   ModuleState& script(const std::string& path);
   void read_notebook(Program& program);
@@ -65,9 +65,9 @@ struct Modules::State {
 
   Finder finder;
   Files files;
-  Target target;
+  Installation target;
   std::deque<Source> snippets;
-  Interpreter interpreter;
+  Analyser analyser;
   const Module* startup = nullptr;
   std::map<std::string, ModuleState*> scripts;
 };
@@ -113,8 +113,8 @@ ModuleState& Modules::State::script(const std::string& path) {
   } else {
     program.sources = {&files.source(path)};
   }
-  ModuleState& module = interpreter.analyse(program);
-  inherit_later(module.module, interpreter.modules());
+  ModuleState& module = analyser.analyse(program);
+  inherit_later(module.module, analyser.modules());
   scripts.emplace(path, &module);
   return module;
 }
@@ -125,7 +125,7 @@ Modules::Modules(const environment::Environment& environment, const Platform& pl
 
 Modules::~Modules() = default;
 
-const Module& Modules::find(std::string_view name) { return state_->interpreter.analyse(name).module; }
+const Module& Modules::find(std::string_view name) { return state_->analyser.analyse(name).module; }
 
 const Module& Modules::startup() {
   if (state_->startup != nullptr) return *state_->startup;
@@ -136,19 +136,19 @@ const Module& Modules::startup() {
     const std::string padding(static_cast<std::size_t>(std::clamp(line.line - 1, 0, 255)), '\n');
     program.sources.push_back(&state_->snippets.emplace_back(line.file, Blob::of(padding + line.code)));
   }
-  state_->startup = &state_->interpreter.analyse(program).module;
+  state_->startup = &state_->analyser.analyse(program).module;
   return *state_->startup;
 }
 
 std::vector<const Module*> Modules::entries(const environment::Package& package) {
-  return find_entries(state_->interpreter, package);
+  return find_entries(state_->analyser, package);
 }
 
 const Module& Modules::script(std::string_view path) { return state_->script(std::string(path)).module; }
 
 std::vector<const Module*> Modules::analysed() const {
   std::vector<const Module*> modules;
-  for (const ModuleState& state : state_->interpreter.modules()) modules.push_back(&state.module);
+  for (const ModuleState& state : state_->analyser.modules()) modules.push_back(&state.module);
   return modules;
 }
 

@@ -16,7 +16,8 @@ class UnparsedSource : public Check {
       if (module->problem.empty()) continue;
       const std::string file = environment.short_path(module->path);
       Draft draft("unparsed-source", Severity::note, file);
-      draft.message = concat(file, " was only partly read: ", module->problem);
+      draft.message = concat(file, module->is_unread ? " was not read: " : " was only partly read: ", module->problem);
+      draft.incomplete = module->is_unread;
       draft.effect = "what the unread part imports or opens is missing from the audit";
       draft.files.push_back(environment.tree->display(module->path));
       if (const environment::Package* package = environment.owner(module->path)) draft.blame(*package);

@@ -2,14 +2,10 @@
 #include <utility>
 
 #include "../models/models.hpp"
-#include "interpreter.hpp"
+#include "analyser.hpp"
 
 namespace linkclash::python {
 namespace {
-
-constexpr int deepest_inheritance = 12;
-constexpr std::int64_t steps_a_hook = 2'000;
-constexpr std::int64_t steps_a_class = 5'000;
 
 Value probably_missing() { return Value::unbound().guessed_if(true); }
 
@@ -23,22 +19,22 @@ std::string_view method_prefix(const Value& object) {
   return object.is_sequence() ? "list" : "";
 }
 
-Value Interpreter::attribute(const Value& object, std::string_view name) {
+Value Attributes::attribute(const Value& object, std::string_view name) {
   const Value found = find_attribute(object, name);
-  if (!found.is_bound() && !found.guessed()) raise("AttributeError");
+  if (!found.is_bound() && !found.guessed()) py_.exceptions.raise("AttributeError");
   return found.or_else({});
 }
 
-Value Interpreter::find_attribute(const Value& object, std::string_view name) {
-  const Deeper deeper(*this);
+Value Attributes::find_attribute(const Value& object, std::string_view name) {
+  const Budget::Deeper deeper(py_.budget);
   if (deeper.too_deep()) return {};
   switch (object.type()) {
     case Type::module:
       return module_attribute(object.as<ModuleState>(), name);
     case Type::lazy_module:
-      return find_attribute(import_module(object.as<ModuleState>()), name);
+      return find_attribute(py_.imports.import_module(object.as<ModuleState>()), name);
     case Type::external:
-      return external(object.text(), name);
+      return py_.heap.external(object.text(), name);
     case Type::class_object:
       return described(class_attribute(object.as<Class>(), name), Value::unbound(), object.as<Class>())
           .or_else(probably_missing());
@@ -51,25 +47,26 @@ Value Interpreter::find_attribute(const Value& object, std::string_view name) {
   }
 }
 
-Value Interpreter::modelled_attribute(const Value& object, std::string_view name) {
+Value Attributes::modelled_attribute(const Value& object, std::string_view name) {
   const std::string_view prefix = method_prefix(object);
   if (const Model property = find_constant(prefix, name))
-    return property(*this, {.arguments = {object}, .spelling = name});
-  return find_function(prefix, name) != nullptr ? bind(external(prefix, name), {{object}}) : Value::unbound();
+    return property(py_, {.arguments = {object}, .spelling = name});
+  return find_function(prefix, name) != nullptr ? py_.heap.bind(py_.heap.external(prefix, name), {{object}})
+                                                : Value::unbound();
 }
 
-Value Interpreter::module_attribute(ModuleState& module, std::string_view name) {
+Value Attributes::module_attribute(ModuleState& module, std::string_view name) {
   if (name == "__name__") return Value::literal(module.module.name);
-  if (name == "__spec__") return module_spec(*this, module);
+  if (name == "__spec__") return module_spec(py_, module);
   const bool is_opaque = !module.exists() || (module.is_standard && !name.starts_with("__"));
   if (is_opaque || (module.is_modelled && is_modelled(module.module.name, name)))
-    return external(module.module.name, name);
+    return py_.heap.external(module.module.name, name);
   if (module.scope == nullptr) return {};
   Table& globals = *module.scope->variables;
   if (name == "__dict__") return {Type::dict, &globals};
   // A hook may have cached the attribute, but each reader depends on what the hook imported.
   if (const auto known = module.lazy_attributes.find(name); known != module.lazy_attributes.end()) {
-    replay(known->second.effects);
+    py_.recorder.replay(known->second.effects);
     if (known->second.value.is_bound()) return known->second.value;
   } else if (const Value value = globals.get(name); value.is_bound()) {
     return value;
@@ -77,10 +74,10 @@ Value Interpreter::module_attribute(ModuleState& module, std::string_view name) 
     return lazy;
   }
   if (const auto child = module.children.find(name); child != module.children.end() && child->second->exists()) {
-    return value_of(*child->second);
+    return py_.imports.value_of(*child->second);
   }
   for (const std::string_view starred : module.starred) {
-    if (is_modelled(starred, name)) return external(starred, name);
+    if (is_modelled(starred, name)) return py_.heap.external(starred, name);
   }
   // A star import, the usual source of names that are not known, brings no private ones.
   if (globals.partial) return name.starts_with(module.folders.empty() ? "__" : "_") ? probably_missing() : Value();
@@ -89,10 +86,10 @@ Value Interpreter::module_attribute(ModuleState& module, std::string_view name) 
   return Value::unbound().guessed_if(is_mentioned || globals.get("__getattr__").is_bound() || name.starts_with("__"));
 }
 
-Value Interpreter::call_getattr(const Value& hook, std::string_view name) {
-  if (run_->calls == 0 || name == "__path__") refuel(steps_a_hook);
+Value Attributes::call_getattr(const Value& hook, std::string_view name) {
+  if (run_->calls == 0 || name == "__path__") py_.budget.refuel(Budget::steps_a_hook);
   run_->guards.push_back({.type = "AttributeError"});
-  const Value value = call_with(hook, {Value::literal(name)});
+  const Value value = py_.calls.call_with(hook, {Value::literal(name)});
   run_->guards.pop_back();
   if (run_->raised != "AttributeError") return value;
   run_->raised = {};
@@ -100,47 +97,51 @@ Value Interpreter::call_getattr(const Value& hook, std::string_view name) {
 }
 
 /// PEP 562: a module's own __getattr__.
-Value Interpreter::lazy_attribute(ModuleState& module, std::string_view name) {
+Value Attributes::lazy_attribute(ModuleState& module, std::string_view name) {
   const Value hook = module.scope->variables->get("__getattr__");
   if (!hook.is_bound() || name.starts_with("__")) return Value::unbound();
   const std::size_t first = run_->operations->size();
-  start_stretch();
+  py_.recorder.start_stretch();
   Value value = call_getattr(hook, name);
   if (value.is(Type::unknown) && module.children.contains(name)) value = Value::unbound();
-  if (module.stage == ModuleState::Stage::done && run_->trials == 0 && run_->doubt == 0 && !stopped()) {
+  if (module.stage == ModuleState::Stage::done && run_->trials == 0 && run_->doubt == 0 && !py_.stopped()) {
     const auto effects = std::span(*run_->operations).subspan(first);
     module.lazy_attributes.try_emplace(std::string(name), value, Operations(effects.begin(), effects.end()));
   }
   return value;
 }
 
-void Interpreter::build_class(Class& type) {
+void Attributes::build_class(Class& type) {
   if (type.attributes != nullptr) return;
   // A body that waited for its first use must not depend on who that user is.
   const bool is_late = !type.node->has(Trait::acts_at_once);
   Operations ignored;
-  Run late{.module = type.scope->module, .operations = &ignored, .stamp = ++stamps_, .calls = 1, .fuel = steps_a_class};
+  Run late{.module = type.scope->module,
+           .operations = &ignored,
+           .stamp = py_.recorder.new_stamp(),
+           .calls = 1,
+           .fuel = Budget::steps_a_class};
   late.surveying = true;
   Run* const outer = std::exchange(run_, is_late ? &late : run_);
-  const std::uint64_t guesses = guesses_;
+  const std::uint64_t guesses = outer->guesses;
 
-  Scope& body = new_scope(type.scope);
+  Namespace& body = py_.heap.new_scope(type.scope);
   body.captured = true;
   body.is_class = true;
   type.attributes = body.variables;
   const Node& definition = type.scope->source->definition(*type.node);
   Frame frame{.scope = type.scope, .caller = run_->frame, .offset = type.node->offset};
   run_->frame = &frame;
-  for (const Node& base : definition[0].children()) type.bases.push_back(evaluate(base));
+  for (const Node& base : definition[0].children()) type.bases.push_back(py_.expressions.evaluate(base));
   frame.scope = &body;
-  execute_block(definition[1]);
+  py_.statements.execute_block(definition[1]);
   run_->frame = frame.caller;
   run_ = outer;
-  guesses_ = guesses;
+  run_->guesses = guesses;
 }
 
-Value Interpreter::class_attribute(Class& type, std::string_view name, int depth) {
-  if (depth > deepest_inheritance || !spend(1)) return Value::unbound();
+Value Attributes::class_attribute(Class& type, std::string_view name, int depth) {
+  if (depth > Budget::deepest_inheritance || !py_.budget.spend(1)) return Value::unbound();
   build_class(type);
   Value found = type.attributes->get(name);
   for (std::size_t index = 0; index < type.bases.size() && !found.is_bound(); ++index) {
@@ -150,8 +151,8 @@ Value Interpreter::class_attribute(Class& type, std::string_view name, int depth
   return found;
 }
 
-bool Interpreter::inherits(Class& type, std::string_view base, int depth) {
-  if (depth > deepest_inheritance || !spend(1)) return false;
+bool Attributes::inherits(Class& type, std::string_view base, int depth) {
+  if (depth > Budget::deepest_inheritance || !py_.budget.spend(1)) return false;
   build_class(type);
   return std::any_of(type.bases.begin(), type.bases.end(), [&](const Value& each) {
     return each.is(Type::class_object) ? inherits(each.as<Class>(), base, depth + 1) : each.text() == base;
@@ -159,22 +160,22 @@ bool Interpreter::inherits(Class& type, std::string_view base, int depth) {
 }
 
 /// A class's attribute as an instance, or the class itself, sees it.
-Value Interpreter::described(const Value& found, const Value& instance, Class& type) {
+Value Attributes::described(const Value& found, const Value& instance, Class& type) {
   if (!found.is(Type::function)) return found;
   const Function::Role role = found.as<Function>().role;
-  if (role == Function::Role::class_method) return bind(found, {{Value(Type::class_object, &type)}});
+  if (role == Function::Role::class_method) return py_.heap.bind(found, {{Value(Type::class_object, &type)}});
   if (role == Function::Role::static_method || !instance.is_bound()) return found;
-  return role == Function::Role::property ? call_with(found, {instance}) : bind(found, {{instance}});
+  return role == Function::Role::property ? py_.calls.call_with(found, {instance}) : py_.heap.bind(found, {{instance}});
 }
 
-Value Interpreter::instance_attribute(const Value& object, std::string_view name) {
+Value Attributes::instance_attribute(const Value& object, std::string_view name) {
   const Instance& instance = object.as<Instance>();
   if (instance.model == "super") {
     const Value self = instance.attributes->get("self");
     for (const Value& base : std::vector(instance.type->bases)) {
       const Value found = base.is(Type::class_object) ? class_attribute(base.as<Class>(), name) : Value::unbound();
       if (found.is_bound()) return described(found, self, *instance.type);
-      if (is_modelled(base.text(), name)) return bind(external(base.text(), name), {{self}});
+      if (is_modelled(base.text(), name)) return py_.heap.bind(py_.heap.external(base.text(), name), {{self}});
     }
     return {};
   }
@@ -187,10 +188,10 @@ Value Interpreter::instance_attribute(const Value& object, std::string_view name
   const Value hook = class_attribute(*instance.type, "__getattr__");
   if (!hook.is(Type::function) || instance.attributes->partial || (name.starts_with("__") && name != "__path__"))
     return probably_missing();
-  return call_getattr(bind(hook, {{object}}), name);
+  return call_getattr(py_.heap.bind(hook, {{object}}), name);
 }
 
-void Interpreter::set_attribute(const Value& object, std::string_view name, const Value& value) {
+void Attributes::set_attribute(const Value& object, std::string_view name, const Value& value) {
   Table* table = nullptr;
   if (object.is(Type::instance)) table = object.as<Instance>().attributes;
   if (object.is(Type::class_object)) {
@@ -200,14 +201,14 @@ void Interpreter::set_attribute(const Value& object, std::string_view name, cons
   if (object.is(Type::module)) {
     const ModuleState& module = object.as<ModuleState>();
     if (module.module.name == "sys" && name == "path" && value.is(Type::list) && run_->trials == 0)
-      realm().path = value;
+      py_.realm().path = value;
     if (module.scope != nullptr && !module.is_standard) table = module.scope->variables;
   }
-  if (table != nullptr) store(*table, Value::literal(name), value);
+  if (table != nullptr) py_.heap.store(*table, Value::literal(name), value);
 }
 
 /// super() in a method looks in the bases of the class that defines the method.
-Value Interpreter::super_of(const Frame& frame) {
+Value Attributes::super_of(const Frame& frame) {
   if (!frame.receiver.is(Type::instance) || frame.receiver.as<Instance>().type == nullptr) return {};
   Class* owner = frame.receiver.as<Instance>().type;
   const auto defines = [&](const Class& type) {
@@ -216,10 +217,11 @@ Value Interpreter::super_of(const Frame& frame) {
            std::less<>()(frame.function->text_start, body.data() + body.size());
   };
   for (int depth = 0; !defines(*owner); ++depth) {
-    if (depth > deepest_inheritance || owner->bases.empty() || !owner->bases[0].is(Type::class_object)) return {};
+    if (depth > Budget::deepest_inheritance || owner->bases.empty() || !owner->bases[0].is(Type::class_object))
+      return {};
     owner = &owner->bases[0].as<Class>();
   }
-  const Value proxy = record("super", {{"self", frame.receiver}});
+  const Value proxy = py_.heap.record("super", {{"self", frame.receiver}});
   proxy.as<Instance>().type = owner;
   return proxy;
 }

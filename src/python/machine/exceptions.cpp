@@ -1,7 +1,7 @@
 // try and raise. An exception is only the name of its type.
 #include <utility>
 
-#include "interpreter.hpp"
+#include "analyser.hpp"
 
 namespace linkclash::python {
 namespace {
@@ -59,7 +59,7 @@ bool ends_in_failure(const Node& block) {
          (last.is(Syntax::call) && (final_name(last) == "exit" || final_name(last) == "_exit"));
 }
 
-bool Interpreter::raise(std::string_view type) {
+bool Exceptions::raise(std::string_view type) {
   if (std::none_of(run_->guards.begin(), run_->guards.end(),
                    [&](const Guard& guard) { return catches(guard, type); })) {
     return false;
@@ -69,38 +69,38 @@ bool Interpreter::raise(std::string_view type) {
 }
 
 /// It is a guess that the innermost try statement's import works, and so is whatever the statement goes on to do.
-void Interpreter::doubt_success() {
+void Exceptions::doubt_success() {
   if (run_->guards.empty() || run_->guards.back().frame != run_->frame || !catches(run_->guards.back(), "ImportError"))
     return;
   ++run_->doubt;
   ++run_->guards.back().doubt;
 }
 
-Flow Interpreter::execute_raise(const Node& node) {
+Flow Exceptions::execute_raise(const Node& node) {
   // `raise error` passes on what was caught, and a class is spelt with a capital.
   std::string_view type = final_name(node[0]);
   if (type.empty() || (node[0].is(Syntax::name) && type[0] >= 'a')) type = run_->frame->handling;
   if (type.empty()) type = "Exception";
   if (raise(type)) return Flow::raise;
   if (!run_->frame->is_function) {
-    if (type == "ImportError" || type == "ModuleNotFoundError") mark_failure({});
+    if (type == "ImportError" || type == "ModuleNotFoundError") py_.imports.mark_failure({});
     return Flow::next;
   }
   run_->frame->result = {};
   return Flow::leave_function;
 }
 
-Flow Interpreter::execute_handler(const Node& handler, std::string_view type) {
-  if (!handler.text().empty()) set_variable(handler.text(), {});
+Flow Exceptions::execute_handler(const Node& handler, std::string_view type) {
+  if (!handler.text().empty()) py_.expressions.set_variable(handler.text(), {});
   const std::string_view outer = std::exchange(run_->frame->handling, type);
-  const Flow flow = execute_block(handler[1]);
+  const Flow flow = py_.statements.execute_block(handler[1]);
   run_->frame->handling = outer;
   return flow;
 }
 
 /// Whether a native file loads is for the loader to say, so the operations from `first` on become an attempt, and
 /// what the handler would do becomes its fallback.
-void Interpreter::record_attempt(const Guard& guard, std::size_t first, bool with_fallback) {
+void Exceptions::record_attempt(const Guard& guard, std::size_t first, bool with_fallback) {
   Operations& operations = *run_->operations;
   const auto begin = operations.begin() + static_cast<std::ptrdiff_t>(first);
   std::string_view type;
@@ -114,26 +114,26 @@ void Interpreter::record_attempt(const Guard& guard, std::size_t first, bool wit
   operations.resize(first);
   // Nothing but a broken Python fails to load its own modules, so that fallback is not worth its analysis.
   const bool is_standard = std::all_of(attempt.body.begin(), attempt.body.end(), [&](const Operation& operation) {
-    return operation.module != nullptr && modules_[operation.module->id].is_standard;
+    return operation.module != nullptr && py_.registry.state_of(*operation.module).is_standard;
   });
   const Node* handler = guard.node->is(Syntax::try_statement) ? handler_for(*guard.node, type) : nullptr;
   if (with_fallback && handler != nullptr && !is_standard && handler->has(Trait::imports | Trait::calls)) {
-    attempt.fallback = trial([&] { execute_handler(*handler, type); });
+    attempt.fallback = py_.recorder.trial([&] { execute_handler(*handler, type); });
   }
-  emit(std::move(attempt));
-  start_stretch();
+  py_.recorder.emit(std::move(attempt));
+  py_.recorder.start_stretch();
 }
 
-Flow Interpreter::execute_guarded(Guard& guard, const Node& block) {
+Flow Exceptions::execute_guarded(Guard& guard, const Node& block) {
   guard.frame = run_->frame;
   run_->guards.push_back(guard);
-  const Flow flow = execute_block(block);
+  const Flow flow = py_.statements.execute_block(block);
   guard = run_->guards.back();
   run_->guards.pop_back();
   return flow;
 }
 
-Flow Interpreter::execute_suppressed(const Node& suppress, const Node& block) {
+Flow Exceptions::execute_suppressed(const Node& suppress, const Node& block) {
   const std::size_t first = run_->operations->size();
   Guard guard{&suppress};
   const Flow flow = execute_guarded(guard, block);
@@ -144,13 +144,13 @@ Flow Interpreter::execute_suppressed(const Node& suppress, const Node& block) {
   return Flow::next;
 }
 
-Flow Interpreter::execute_try(const Node& node) {
+Flow Exceptions::execute_try(const Node& node) {
   const std::size_t first = run_->operations->size();
   Guard guard{&node};
   Flow flow = execute_guarded(guard, node[0]);
   // The handlers do not see what the else block raises.
   const bool is_caught = flow == Flow::raise;
-  if (flow == Flow::next) flow = execute_block(node[1]);
+  if (flow == Flow::next) flow = py_.statements.execute_block(node[1]);
   // A handler that would have jumped leaves the rest of the function in doubt.
   if (!run_->frame->is_function || !node.has(Trait::jumps)) run_->doubt -= guard.doubt;
   const std::string_view type = std::exchange(run_->raised, {});
@@ -163,7 +163,7 @@ Flow Interpreter::execute_try(const Node& node) {
     run_->raised = type;
   }
   const std::string_view passing = std::exchange(run_->raised, {});
-  const Flow last = execute_block(node[2]);
+  const Flow last = py_.statements.execute_block(node[2]);
   if (last != Flow::next) return last;
   run_->raised = passing;
   return flow;

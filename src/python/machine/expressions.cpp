@@ -4,7 +4,7 @@
 
 #include "../models/models.hpp"
 #include "../syntax/scanner.hpp"
-#include "interpreter.hpp"
+#include "analyser.hpp"
 
 namespace linkclash::python {
 namespace {
@@ -53,16 +53,16 @@ std::vector<std::size_t> slice_positions(const Value& start, const Value& stop, 
 
 }  // namespace
 
-Value Interpreter::evaluate(const Node& node) {
-  const Deeper deeper(*this);
-  if (deeper.too_deep() || !spend(1) || !run_->raised.empty()) return {};
-  const std::uint64_t before = guesses_;
+Value Expressions::evaluate(const Node& node) {
+  const Budget::Deeper deeper(py_.budget);
+  if (deeper.too_deep() || !py_.budget.spend(1) || !run_->raised.empty()) return {};
+  const std::uint64_t before = run_->guesses;
   const Value value = compute(node);
-  if (value.guessed()) ++guesses_;
-  return value.guessed_if(guesses_ != before);
+  if (value.guessed()) ++run_->guesses;
+  return value.guessed_if(run_->guesses != before);
 }
 
-Value Interpreter::compute(const Node& node) {
+Value Expressions::compute(const Node& node) {
   switch (node.kind) {
     case Syntax::name:
       return lookup(node.text());
@@ -71,26 +71,26 @@ Value Interpreter::compute(const Node& node) {
     case Syntax::number:
       return parse_number(node.text());
     case Syntax::string:
-      return contains(node.text(), "\\") ? text(unescape(node.text())) : Value::literal(node.text());
+      return contains(node.text(), "\\") ? py_.heap.text(unescape(node.text())) : Value::literal(node.text());
     case Syntax::raw_string:
       return Value::literal(node.text());
     case Syntax::joined:
       return evaluate_joined(node);
     case Syntax::field: {
-      const Value value = to_text(evaluate(node[0]));
+      const Value value = py_.operators.to_text(evaluate(node[0]));
       return node.text().empty() || node.text() == "!s" ? value : Value();
     }
     case Syntax::attribute:
-      return attribute(evaluate(node[0]), node.text());
+      return py_.attributes.attribute(evaluate(node[0]), node.text());
     case Syntax::subscript:
       return evaluate_subscript(node);
     case Syntax::call:
-      return evaluate_call(node);
+      return py_.calls.evaluate_call(node);
     case Syntax::unary:
       return unary(node.text(), evaluate(node[0]));
     case Syntax::binary: {
       const Value left = evaluate(node[0]);
-      return binary(node.text(), left, evaluate(node[1]));
+      return py_.operators.binary(node.text(), left, evaluate(node[1]));
     }
     case Syntax::logical:
       return evaluate_logical(node);
@@ -101,7 +101,7 @@ Value Interpreter::compute(const Node& node) {
       return evaluate_in_doubt(node[truth.value ? 1 : 2], truth.guessed);
     }
     case Syntax::lambda:
-      return define(node);
+      return py_.calls.define(node);
     case Syntax::list:
       return evaluate_display(node, Type::list);
     case Syntax::tuple:
@@ -114,7 +114,7 @@ Value Interpreter::compute(const Node& node) {
       return evaluate_comprehension(node);
     case Syntax::walrus: {
       const Value value = evaluate(node[1]);
-      assign(node[0], value);
+      py_.statements.assign(node[0], value);
       return value;
     }
     case Syntax::yield:
@@ -125,32 +125,32 @@ Value Interpreter::compute(const Node& node) {
   }
 }
 
-Value Interpreter::evaluate_in_doubt(const Node& node, bool guessed) {
+Value Expressions::evaluate_in_doubt(const Node& node, bool guessed) {
   run_->doubt += guessed ? 1 : 0;
   const Value value = evaluate(node);
   run_->doubt -= guessed ? 1 : 0;
   return value.guessed_if(guessed);
 }
 
-Value Interpreter::lookup(std::string_view name) {
-  for (const Scope* each = &scope(); each != nullptr; each = each->outer) {
+Value Expressions::lookup(std::string_view name) {
+  for (const Namespace* each = &py_.scope(); each != nullptr; each = each->outer) {
     if (const Value value = each->variables->get(name); value.is_bound()) return value;
   }
-  ModuleState& module = *scope().module;
-  if (name == "__spec__") return module_spec(*this, module);
+  ModuleState& module = *py_.scope().module;
+  if (name == "__spec__") return module_spec(py_, module);
   // Importing a submodule binds its name in the package.
   if (const auto child = module.children.find(name); child != module.children.end() && child->second->exists()) {
-    return value_of(*child->second);
+    return py_.imports.value_of(*child->second);
   }
   for (const std::string_view starred : module.starred) {
-    if (is_modelled(starred, name)) return external(starred, name);
+    if (is_modelled(starred, name)) return py_.heap.external(starred, name);
   }
-  return is_modelled("builtins", name) ? external("builtins", name) : Value();
+  return is_modelled("builtins", name) ? py_.heap.external("builtins", name) : Value();
 }
 
-void Interpreter::set_variable(std::string_view name, const Value& value) {
-  Scope* owner = &scope();
-  for (const Node* declaration : scope().declarations) {
+void Expressions::set_variable(std::string_view name, const Value& value) {
+  Namespace* owner = &py_.scope();
+  for (const Node* declaration : py_.scope().declarations) {
     const auto names = declaration->children();
     if (std::none_of(names.begin(), names.end(), [&](const Node& each) { return each.text() == name; })) continue;
     while (owner->outer != nullptr) {
@@ -158,23 +158,23 @@ void Interpreter::set_variable(std::string_view name, const Value& value) {
       if (declaration->text() == "nonlocal" && owner->variables->get(name).is_bound()) break;
     }
   }
-  store(*owner->variables, Value::literal(name), value);
+  py_.heap.store(*owner->variables, Value::literal(name), value);
 }
 
-Value Interpreter::evaluate_joined(const Node& node) {
+Value Expressions::evaluate_joined(const Node& node) {
   std::string whole;
   bool is_known = true;
   for (const Node& part : node.children()) {
     const Value value = evaluate(part);
     is_known = is_known && value.is(Type::text);
     if (is_known) whole += value.text();
-    is_known = is_known && spend(value.text().size() / 64);
+    is_known = is_known && py_.budget.spend(value.text().size() / 64);
   }
-  return is_known ? text(whole) : Value();
+  return is_known ? py_.heap.text(whole) : Value();
 }
 
-Value Interpreter::evaluate_logical(const Node& node) {
-  const std::uint64_t before = guesses_;
+Value Expressions::evaluate_logical(const Node& node) {
+  const std::uint64_t before = run_->guesses;
   const Value left = evaluate(node[0]);
   const Truth truth = truth_of(left);
   const bool decisive = node.text() == "or";
@@ -183,28 +183,28 @@ Value Interpreter::evaluate_logical(const Node& node) {
   const Value right = node[1].has(Trait::calls) ? evaluate_in_doubt(node[1], true) : evaluate(node[1]);
   // `unknown and False` is false either way.
   if (const Truth other = truth_of(right); right.is(Type::boolean) && !other.guessed && other.value == decisive) {
-    guesses_ = before;
+    run_->guesses = before;
     return right;
   }
   return (truth.value == decisive ? left : right).guessed_if(true);
 }
 
-Value Interpreter::evaluate_compare(const Node& node) {
+Value Expressions::evaluate_compare(const Node& node) {
   Value left = evaluate(node[0]);
   Value result;
   for (const Node& comparison : node.children().subspan(1)) {
     const Value right = evaluate(comparison[0]);
-    result = compare(comparison.text(), std::exchange(left, right), right).guessed_if(result.guessed());
+    result = py_.operators.compare(comparison.text(), std::exchange(left, right), right).guessed_if(result.guessed());
     if (result.number() == 0) break;
   }
   return result;
 }
 
-Value Interpreter::evaluate_subscript(const Node& node) {
+Value Expressions::evaluate_subscript(const Node& node) {
   const Value object = evaluate(node[0]);
   // Most subscripts of what is not known are type expressions.
   if (object.is(Type::unknown) && !node[1].has(Trait::calls)) return {};
-  if (!node[1].is(Syntax::slice)) return subscript(object, evaluate(node[1]));
+  if (!node[1].is(Syntax::slice)) return py_.operators.subscript(object, evaluate(node[1]));
   std::array<Value, 3> bounds;
   for (std::size_t index = 0; index < bounds.size(); ++index) {
     bounds[index] = node[1][index].is(Syntax::empty) ? Value::none() : evaluate(node[1][index]);
@@ -214,23 +214,23 @@ Value Interpreter::evaluate_subscript(const Node& node) {
     std::string part;
     for (const std::size_t at : slice_positions(bounds[0], bounds[1], bounds[2], object.text().size()))
       part += object.text()[at];
-    return text(part);
+    return py_.heap.text(part);
   }
-  const List all = items_of(object);
+  const List all = py_.operators.items_of(object);
   if (all.partial && all.items.empty()) return {};
   std::vector<Value> part;
   for (const std::size_t at : slice_positions(bounds[0], bounds[1], bounds[2], all.items.size()))
     part.push_back(all.items[at]);
-  return list(std::move(part), object.is(Type::list) ? Type::list : Type::tuple, all.partial);
+  return py_.heap.list(std::move(part), object.is(Type::list) ? Type::list : Type::tuple, all.partial);
 }
 
-Value Interpreter::evaluate_display(const Node& node, Type type) {
+Value Expressions::evaluate_display(const Node& node, Type type) {
   List result;
   result.items.reserve(node.size);
   for (const Node& item : node.children()) {
-    if (stopped()) return {};
+    if (py_.stopped()) return {};
     if (item.is(Syntax::star)) {
-      const List more = items_of(evaluate(item[0]));
+      const List more = py_.operators.items_of(evaluate(item[0]));
       result.items.insert(result.items.end(), more.items.begin(), more.items.end());
       result.partial = result.partial || more.partial;
     } else {
@@ -239,39 +239,39 @@ Value Interpreter::evaluate_display(const Node& node, Type type) {
       result.items.push_back(evaluate(item));
     }
   }
-  return list(std::move(result.items), type, result.partial);
+  return py_.heap.list(std::move(result.items), type, result.partial);
 }
 
-Value Interpreter::evaluate_dict(const Node& node) {
-  const Value result = dict();
+Value Expressions::evaluate_dict(const Node& node) {
+  const Value result = py_.heap.dict();
   for (const Node& item : node.children()) {
-    if (stopped()) return {};
+    if (py_.stopped()) return {};
     if (item.is(Syntax::pair)) {
       const Value key = evaluate(item[0]);
-      store(result.as<Table>(), key, evaluate(item[1]));
+      py_.heap.store(result.as<Table>(), key, evaluate(item[1]));
     } else if (item.is(Syntax::double_star)) {
-      call_with({Type::external, "dict.update"}, {result, evaluate(item[0])});
+      py_.calls.call_with({Type::external, "dict.update"}, {result, evaluate(item[0])});
     }
   }
   return result;
 }
 
-void Interpreter::comprehend(const Node& node, std::size_t clause, List& results) {
-  const Deeper deeper(*this);
-  if (deeper.too_deep() || stopped()) {
+void Expressions::comprehend(const Node& node, std::size_t clause, List& results) {
+  const Budget::Deeper deeper(py_.budget);
+  if (deeper.too_deep() || py_.stopped()) {
     results.partial = true;
   } else if (clause == node.size) {
     for (const Node& part : node[0].is(Syntax::pair) ? node[0].children() : node.children().first(1)) {
       results.items.push_back(evaluate(part));
     }
   } else if (node[clause].is(Syntax::for_clause)) {
-    List items = items_of(evaluate(node[clause][1]));
+    List items = py_.operators.items_of(evaluate(node[clause][1]));
     results.partial = results.partial || items.partial;
     if (items.partial && items.items.empty() && node[0].has(Trait::loads)) items.items.emplace_back();
     for (const Value& item : items.items) {
-      assign(node[clause][0], item);
+      py_.statements.assign(node[clause][0], item);
       comprehend(node, clause + 1, results);
-      if (stopped()) break;
+      if (py_.stopped()) break;
     }
   } else {
     const Truth truth = truth_of(evaluate(node[clause]));
@@ -283,31 +283,31 @@ void Interpreter::comprehend(const Node& node, std::size_t clause, List& results
 }
 
 /// A generator expression is run at once, like the others.
-Value Interpreter::evaluate_comprehension(const Node& node) {
-  Scope& inner = new_scope(&scope());
-  Scope* const outer = std::exchange(run_->frame->scope, &inner);
+Value Expressions::evaluate_comprehension(const Node& node) {
+  Namespace& inner = py_.heap.new_scope(&py_.scope());
+  Namespace* const outer = std::exchange(run_->frame->scope, &inner);
   List results;
   ++run_->frame->loops;
   comprehend(node, 1, results);
   --run_->frame->loops;
   run_->frame->scope = outer;
-  release(inner);
-  results.partial = results.partial || stopped();
+  py_.heap.release(inner);
+  results.partial = results.partial || py_.stopped();
   if (!node[0].is(Syntax::pair))
-    return list(std::move(results.items), node.text() == "{" ? Type::set : Type::list, results.partial);
-  const Value table = dict();
+    return py_.heap.list(std::move(results.items), node.text() == "{" ? Type::set : Type::list, results.partial);
+  const Value table = py_.heap.dict();
   table.as<Table>().partial = results.partial;
   for (std::size_t index = 0; index < results.items.size(); index += 2) {
-    store(table.as<Table>(), results.items[index], results.items[index + 1]);
+    py_.heap.store(table.as<Table>(), results.items[index], results.items[index + 1]);
   }
   return table;
 }
 
-Value Interpreter::evaluate_yield(const Node& node) {
+Value Expressions::evaluate_yield(const Node& node) {
   const Value value = node[0].is(Syntax::empty) ? Value::none() : evaluate(node[0]);
   OnYield* const on_yield = run_->frame->on_yield;
   if (on_yield == nullptr || !run_->raised.empty()) return {};
-  List items = node.is(Syntax::yield) ? List{{}, {value}} : items_of(value);
+  List items = node.is(Syntax::yield) ? List{{}, {value}} : py_.operators.items_of(value);
   if (items.partial) items.items.emplace_back();
   for (const Value& item : items.items) (*on_yield)(item);
   return {};

@@ -1,39 +1,19 @@
-// Nothing is freed until the interpreter ends, so each allocation costs fuel, and the budget bounds the memory too.
+// Nothing is freed until the analyser ends, so each allocation costs fuel, and the budget bounds the memory too.
 #include <utility>
 
 #include "../models/models.hpp"
-#include "interpreter.hpp"
+#include "analyser.hpp"
 
 namespace linkclash::python {
-namespace {
 
-constexpr std::size_t bytes_a_step = 32;
-
-}  // namespace
-
-bool Interpreter::spend(std::size_t steps) {
-  steps_ += static_cast<std::int64_t>(steps);
-  run_->fuel -= static_cast<std::int64_t>(steps);
-  return run_->fuel > 0;
-}
-
-void Interpreter::refuel(std::int64_t steps) {
-  const std::int64_t granted = std::clamp<std::int64_t>(steps - run_->fuel, 0, run_->reserve);
-  run_->fuel += granted;
-  run_->reserve -= granted;
-  std::string& problem = run_->module->module.problem;
-  if (run_->reserve == 0 && granted > 0 && !run_->surveying && problem.empty())
-    problem = "it computes too much to follow to its end";
-}
-
-Value Interpreter::text(std::string_view content, Type type) {
+Value Heap::text(std::string_view content, Type type) {
   // A short string is kept whatever the fuel, because it may be a name that a module is set up with.
   constexpr std::size_t always_kept = 4096;
-  if (!spend(content.size() / bytes_a_step) && content.size() > always_kept) return {};
+  if (!py_.budget.spend(content.size() / Budget::bytes_a_step) && content.size() > always_kept) return {};
   return content.empty() ? Value(type, "") : Value(type, arena_.keep(content));
 }
 
-Value Interpreter::path(std::string_view content) {
+Value Heap::path(std::string_view content) {
   // pathlib drops "." and doubled slashes, and keeps "..".
   std::string clean = content.starts_with('/') ? "/" : "";
   for (const std::string_view part : split(content, '/')) {
@@ -42,52 +22,52 @@ Value Interpreter::path(std::string_view content) {
   return text(clean.empty() ? "." : clean, Type::path);
 }
 
-Value Interpreter::list(std::vector<Value> items, Type type, bool partial) {
-  spend(items.size() / 2);
+Value Heap::list(std::vector<Value> items, Type type, bool partial) {
+  py_.budget.spend(items.size() / 2);
   return {type, &lists_.emplace_back(List{{partial, run_->epoch}, std::move(items)})};
 }
 
-Value Interpreter::texts(const std::vector<std::string>& items, Type type) {
+Value Heap::texts(const std::vector<std::string>& items, Type type) {
   std::vector<Value> values;
   for (const std::string& item : items) values.push_back(text(item, type));
   return list(std::move(values));
 }
 
-Table& Interpreter::new_table() {
+Table& Heap::new_table() {
   Table& table = tables_.emplace_back();
   table.epoch = run_->epoch;
   return table;
 }
 
-Value Interpreter::record(std::string_view model, std::initializer_list<Keyword> attributes) {
+Value Heap::record(std::string_view model, std::initializer_list<Keyword> attributes) {
   Table& table = new_table();
   for (const Keyword& attribute : attributes) table.set(attribute.name, attribute.value);
   return {Type::instance, &instances_.emplace_back(Instance{nullptr, model, &table})};
 }
 
-Value Interpreter::bind(const Value& function, Call given, Type type) {
-  spend(2);
+Value Heap::bind(const Value& function, Call given, Type type) {
+  py_.budget.spend(2);
   return {type, &methods_.emplace_back(Method{function, std::move(given)})};
 }
 
-Value Interpreter::external(std::string_view owner, std::string_view name) {
+Value Heap::external(std::string_view owner, std::string_view name) {
   constexpr std::size_t longest_name = 120;
   if (owner.size() + name.size() > longest_name) return {};
   const std::string full = concat(canonical_module(owner), '.', name);
   auto known = external_names_.find(full);
   if (known == external_names_.end()) known = external_names_.insert(arena_.keep(full)).first;
   const Model constant = find_constant(*known);
-  return constant != nullptr ? constant(*this, {.spelling = *known}) : Value(Type::external, *known);
+  return constant != nullptr ? constant(py_, {.spelling = *known}) : Value(Type::external, *known);
 }
 
-Source& Interpreter::parse(std::string_view path, std::string_view code) {
-  return sources_.emplace_back(path, Blob::of(std::string(spend(code.size() / 4) ? code : "")));
+Source& Heap::parse(std::string_view path, std::string_view code) {
+  return sources_.emplace_back(path, Blob::of(std::string(py_.budget.spend(code.size() / 4) ? code : "")));
 }
 
-List& Interpreter::change(const Value& sequence) {
+List& Heap::change(const Value& sequence) {
   List& changed = sequence.as<List>();
   if (run_->trials > 0 && changed.epoch != run_->epoch) {
-    spend(changed.items.size() / bytes_a_step);
+    py_.budget.spend(changed.items.size() / Budget::bytes_a_step);
     run_->undo.emplace_back([&changed, saved = changed] { changed = saved; });
     changed.epoch = run_->epoch;
   }
@@ -95,16 +75,16 @@ List& Interpreter::change(const Value& sequence) {
   return changed;
 }
 
-Table& Interpreter::change(Table& table) {
+Table& Heap::change(Table& table) {
   if (run_->trials > 0 && table.epoch != run_->epoch) {
-    spend(table.size() / bytes_a_step);
+    py_.budget.spend(table.size() / Budget::bytes_a_step);
     run_->undo.emplace_back([&table, saved = table] { table = saved; });
     table.epoch = run_->epoch;
   }
   return table;
 }
 
-void Interpreter::store(Table& table, const Value& key, const Value& value) {
+void Heap::store(Table& table, const Value& key, const Value& value) {
   // A tuple as a key would need comparing by content.
   if (key.is(Type::unknown) || key.is_sequence()) {
     change(table).partial = true;
@@ -113,10 +93,10 @@ void Interpreter::store(Table& table, const Value& key, const Value& value) {
   }
 }
 
-Scope& Interpreter::new_scope(Scope* outer) {
-  Scope* scope = nullptr;
+Namespace& Heap::new_scope(Namespace* outer) {
+  Namespace* scope = nullptr;
   if (spare_scopes_.empty()) {
-    scope = &scopes_.emplace_back(Scope{&new_table()});
+    scope = &scopes_.emplace_back(Namespace{&new_table()});
   } else {
     scope = spare_scopes_.back();
     spare_scopes_.pop_back();
@@ -130,7 +110,7 @@ Scope& Interpreter::new_scope(Scope* outer) {
   return *scope;
 }
 
-void Interpreter::release(Scope& scope) {
+void Heap::release(Namespace& scope) {
   if (scope.captured) {
     if (scope.outer != nullptr) scope.outer->captured = true;
   } else {

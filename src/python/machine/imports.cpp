@@ -1,35 +1,35 @@
 // The import statements, and whether an import raises.
 #include "../models/models.hpp"
-#include "interpreter.hpp"
+#include "analyser.hpp"
 
 namespace linkclash::python {
 
 /// A survey of an installed package's functions does not start on other packages: that would analyse the whole
 /// environment for the sake of imports that are not even recorded.
-bool Interpreter::is_out_of_reach(const ModuleState& module) const {
+bool Imports::is_out_of_reach(const ModuleState& module) const {
   return run_ != nullptr && run_->surveying && !run_->module->is_own && module.realm != run_->module->realm;
 }
 
-Value Interpreter::value_of(ModuleState& module) { return module.replacement.or_else({Type::module, &module}); }
+Value Imports::value_of(ModuleState& module) { return module.replacement.or_else({Type::module, &module}); }
 
-void Interpreter::register_module(std::string_view name, const Value& module) {
+void Imports::register_module(std::string_view name, const Value& module) {
   if (run_->trials > 0 || run_->module->is_standard) return;
   if (name == run_->module->module.name) {
     // An object that nothing is known of stands in for the module, and most likely offers the same.
     run_->module->replacement = module.is_vague() ? Value::unbound() : module;
     run_->module->scope->variables->partial = true;
-    realm().forgot_itself = false;
+    py_.realm().forgot_itself = false;
   } else {
     registered_.insert_or_assign(std::string(name), module);
   }
 }
 
-Value Interpreter::registered_module(std::string_view name) const {
+Value Imports::registered_module(std::string_view name) const {
   const auto found = registered_.find(name);
   return found != registered_.end() ? found->second : Value::unbound();
 }
 
-void Interpreter::mark_failure(const Operations& nested) {
+void Imports::mark_failure(const Operations& nested) {
   ModuleState& module = *run_->module;
   if (run_->doubt > 0 || run_->trials > 0 || run_->frame->is_function || module.before_failing) return;
   module.before_failing = *run_->operations;
@@ -37,20 +37,20 @@ void Interpreter::mark_failure(const Operations& nested) {
 }
 
 /// Whether a top-level module that is not found is surely not there when the package runs.
-bool Interpreter::sees_every_module() {
+bool Imports::sees_every_module() {
   const auto& packages = target_.environment.packages;
-  const List path = realm().path.is_bound() ? items_of(realm().path) : List();
-  return !realm().has_import_hook && !path.partial &&
+  const List path = py_.realm().path.is_bound() ? py_.operators.items_of(py_.realm().path) : List();
+  return !py_.realm().has_import_hook && !path.partial &&
          std::all_of(path.items.begin(), path.items.end(), std::mem_fn(&Value::is_pathlike)) &&
          std::all_of(packages.begin(), packages.end(), [](const auto& package) { return package.archive.empty(); });
 }
 
 /// Where nothing catches the error, analysis goes on as if the import had worked: the user may install what is
 /// missing, and wheels are often audited without their requirements.
-bool Interpreter::fails_to_import(ModuleState& module) {
+bool Imports::fails_to_import(ModuleState& module) {
   ModuleState* culprit = nullptr;
   for (ModuleState* each = &module; each != nullptr; each = each->parent) {
-    const bool may_be_hooked = each->parent != nullptr && each->realm->has_import_hook && each->realm != &realm();
+    const bool may_be_hooked = each->parent != nullptr && each->realm->has_import_hook && each->realm != &py_.realm();
     const bool is_absent =
         !each->exists() && !each->is_provided && !may_be_hooked && !registered_module(each->module.name).is_bound();
     if (is_absent || (each->before_failing && each->stage == ModuleState::Stage::done)) culprit = each;
@@ -58,65 +58,70 @@ bool Interpreter::fails_to_import(ModuleState& module) {
   if (culprit == nullptr) return false;
   Operations done;
   if (culprit->parent != nullptr && culprit->parent->exists()) {
-    done.push_back({.kind = Operation::Kind::import_module, .where = here(), .module = &culprit->parent->module});
+    done.push_back(
+        {.kind = Operation::Kind::import_module, .where = py_.recorder.here(), .module = &culprit->parent->module});
   }
   if (culprit->before_failing)
     done.insert(done.end(), culprit->before_failing->begin(), culprit->before_failing->end());
-  if (raise("ModuleNotFoundError")) {
-    replay(done);
+  if (py_.exceptions.raise("ModuleNotFoundError")) {
+    py_.recorder.replay(done);
     return true;
   }
   if (culprit->exists() || (culprit->parent == nullptr && sees_every_module())) mark_failure(done);
   return false;
 }
 
-Value Interpreter::import_module(ModuleState& module) {
+Value Imports::import_module(std::string_view name) { return import_module(py_.registry.resolve(name)); }
+
+Value Imports::import_module(ModuleState& module) {
   if (!run_->raised.empty()) return {};
-  if (!is_out_of_reach(module)) load(module);
+  if (!is_out_of_reach(module)) py_.registry.load(module);
   if (fails_to_import(module)) return {};
   ModuleState* nearest = &module;
   while (nearest != nullptr && !nearest->exists()) nearest = nearest->parent;
   if (nearest != nullptr && nearest != run_->module && nearest->stamp != run_->stamp && !is_out_of_reach(*nearest)) {
     nearest->stamp = run_->stamp;
-    emit({.kind = Operation::Kind::import_module, .module = &nearest->module});
+    py_.recorder.emit({.kind = Operation::Kind::import_module, .module = &nearest->module});
   }
   return module.exists() ? value_of(module) : registered_module(module.module.name).or_else(value_of(module));
 }
 
-void Interpreter::execute_import(const Node& node) {
+void Imports::execute_import(const Node& node) {
   for (const Node& alias : node.children()) {
     const Value module = import_module(alias.text());
     if (!run_->raised.empty()) return;
     if (alias.size > 0) {
-      set_variable(alias[0].text(), module);
+      py_.expressions.set_variable(alias[0].text(), module);
     } else {
       const std::string_view top = top_name(alias.text());
-      set_variable(top, top.size() == alias.text().size() ? module : value_of(resolve(top)));
+      py_.expressions.set_variable(top,
+                                   top.size() == alias.text().size() ? module : value_of(py_.registry.resolve(top)));
     }
   }
 }
 
-Value Interpreter::import_from(const Value& module, std::string_view name) {
+Value Imports::import_from(const Value& module, std::string_view name) {
   ModuleState* package = module.is(Type::module) ? &module.as<ModuleState>() : nullptr;
   const bool is_defined =
       package != nullptr && package->scope != nullptr && package->scope->variables->get(name).is_bound();
   if (package != nullptr && !package->folders.empty() && !is_defined) {
-    ModuleState& child = follow_alias(resolve_child(*package, concat(package->module.name, '.', name)));
+    ModuleState& child =
+        py_.registry.follow_alias(py_.registry.resolve_child(*package, concat(package->module.name, '.', name)));
     if (child.exists()) return import_module(child);
     if (const Value registered = registered_module(child.module.name); registered.is_bound()) return registered;
   }
-  const Value found = find_attribute(module, name);
+  const Value found = py_.attributes.find_attribute(module, name);
   const bool is_package = package != nullptr && !package->folders.empty() && !package->is_standard;
-  if (!found.is_bound() && (is_package || !found.guessed())) raise("ImportError");
+  if (!found.is_bound() && (is_package || !found.guessed())) py_.exceptions.raise("ImportError");
   // Packages tell their optional parts by whether a module can be imported.
-  if (is_package && !is_defined && (found.is(Type::unknown) || found.guessed())) doubt_success();
+  if (is_package && !is_defined && (found.is(Type::unknown) || found.guessed())) py_.exceptions.doubt_success();
   return found.or_else({});
 }
 
-void Interpreter::execute_import_from(const Node& node) {
-  const std::string name = absolute_name(node.text(), lookup("__package__").text());
-  ModuleState* source = name.empty() ? nullptr : &resolve(name);
-  if (source == nullptr) raise("ImportError");
+void Imports::execute_import_from(const Node& node) {
+  const std::string name = absolute_name(node.text(), py_.expressions.lookup("__package__").text());
+  ModuleState* source = name.empty() ? nullptr : &py_.registry.resolve(name);
+  if (source == nullptr) py_.exceptions.raise("ImportError");
   const Value module = source != nullptr ? import_module(*source) : Value();
   for (const Node& alias : node.children()) {
     if (!run_->raised.empty()) return;
@@ -129,26 +134,26 @@ void Interpreter::execute_import_from(const Node& node) {
     if (value.is(Type::unknown) && source != nullptr && source->replacement.is_bound() && run_->raised.empty()) {
       value = import_from({Type::module, source}, alias.text());
     }
-    if (run_->raised.empty()) set_variable(alias.size > 0 ? alias[0].text() : alias.text(), value);
+    if (run_->raised.empty()) py_.expressions.set_variable(alias.size > 0 ? alias[0].text() : alias.text(), value);
   }
 }
 
-void Interpreter::import_all(const Value& module) {
-  Table& variables = change(*scope().variables);
+void Imports::import_all(const Value& module) {
+  Table& variables = py_.heap.change(*py_.scope().variables);
   ModuleState* source = module.is(Type::module) ? &module.as<ModuleState>() : nullptr;
-  if (source != nullptr && source->is_modelled) add_once(scope().module->starred, source->module.name);
+  if (source != nullptr && source->is_modelled) add_once(py_.scope().module->starred, source->module.name);
   if (source == nullptr || source->is_standard || source->scope == nullptr) {
     variables.partial = true;
     return;
   }
-  for (const std::string_view starred : source->starred) add_once(scope().module->starred, starred);
+  for (const std::string_view starred : source->starred) add_once(py_.scope().module->starred, starred);
   const Table& exported = *source->scope->variables;
   const Value listed = exported.get("__all__");
   const bool is_listed = listed.is_sequence() && !listed.as<List>().partial;
   if (!is_listed) {
     variables.partial = variables.partial || exported.partial || source->stage != ModuleState::Stage::done;
     for (const auto& [key, value] : exported.entries()) {
-      if (!key.text().starts_with('_')) store(variables, key, value);
+      if (!key.text().starts_with('_')) py_.heap.store(variables, key, value);
     }
   }
   if (!listed.is_sequence()) return;
@@ -159,7 +164,7 @@ void Interpreter::import_all(const Value& module) {
       continue;
     }
     const Value value = exported.get(name);
-    store(variables, name, value.is_bound() ? value : import_from(module, name.text()));
+    py_.heap.store(variables, name, value.is_bound() ? value : import_from(module, name.text()));
     run_->raised = {};
   }
 }

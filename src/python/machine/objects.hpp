@@ -1,4 +1,4 @@
-// What the interpreter's values point to, and its record of a running module.
+// What the analyser's values point to, and its record of a running module.
 #pragma once
 
 #include <cstdint>
@@ -40,9 +40,9 @@ struct Realm {
   bool forgot_itself = false;     ///< It took its own name out of sys.modules, to import another file under it.
 };
 
-struct Scope {
+struct Namespace {
   Table* variables = nullptr;
-  Scope* outer = nullptr;
+  Namespace* outer = nullptr;
   ModuleState* module = nullptr;
   Source* source = nullptr;
   std::vector<const Node*> declarations;  ///< Its global and nonlocal statements.
@@ -54,7 +54,7 @@ struct Function {
   enum class Role : std::uint8_t { plain, property, static_method, class_method, context_manager };
 
   const Node* node = nullptr;
-  Scope* scope = nullptr;
+  Namespace* scope = nullptr;
   Role role = Role::plain;
   std::int64_t wasted_steps = 0;  ///< Spent in calls that gave nothing of use.
   /// What its first call without arguments did. A loader that keeps its library does nothing the second time.
@@ -65,7 +65,7 @@ struct Function {
 
 struct Class {
   const Node* node = nullptr;
-  Scope* scope = nullptr;
+  Namespace* scope = nullptr;
   Table* attributes = nullptr;  ///< Null until its body has run, which waits for the first use.
   std::vector<Value> bases;
 };
@@ -122,7 +122,7 @@ struct ModuleState {
   bool is_modelled = false;  ///< Some of its attributes have models.
   bool is_provided = false;  ///< It has no file, but importing it may well work.
   std::uint32_t stamp = 0;   ///< The stretch of operations that last imported it.
-  Scope* scope = nullptr;
+  Namespace* scope = nullptr;
   Value replacement = Value::unbound();  ///< What it left in sys.modules in its place.
   /// When importing it raises ImportError: what it does up to then.
   std::optional<Operations> before_failing;
@@ -142,10 +142,12 @@ struct Guard {
   int doubt = 0;  ///< Added to the run's because an import in it may fail.
 };
 
+using OnYield = std::function<void(const Value&)>;
+
 enum class Flow : std::uint8_t { next, leave_loop, continue_loop, leave_function, raise };
 
 struct Frame {
-  Scope* scope = nullptr;
+  Namespace* scope = nullptr;
   Frame* caller = nullptr;
   std::uint32_t offset = 0;  ///< Of the statement or call that it is at.
   bool is_function = false;
@@ -154,7 +156,7 @@ struct Frame {
   Value receiver = Value::unbound();
   const Node* function = nullptr;
   std::string_view handling;  ///< The exception that a bare `raise` raises.
-  std::function<void(const Value&)>* on_yield = nullptr;
+  OnYield* on_yield = nullptr;
 };
 
 /// The state of one module's import, or of one survey of its functions.
@@ -166,10 +168,12 @@ struct Run {
   std::vector<Guard> guards;
   std::string_view raised;
   Value flags = Value::flags(0);
-  int doubt = 0;             ///< How many guesses led here.
-  int calls = 0;             ///< How deep they are nested.
-  std::int64_t fuel = 0;     ///< Steps left for the current top-level statement.
-  std::int64_t reserve = 0;  ///< Steps left to hand out as fuel.
+  int doubt = 0;              ///< How many guesses led here.
+  int calls = 0;              ///< How deep they are nested.
+  std::int64_t fuel = 0;      ///< Steps left for the current top-level statement.
+  std::int64_t reserve = 0;   ///< Steps left to hand out as fuel.
+  std::int64_t steps = 0;     ///< Spent so far.
+  std::uint64_t guesses = 0;  ///< An expression is a guess if this changes while it is evaluated.
   bool surveying = false;
   // A trial runs code that may not run, and then undoes its changes.
   std::uint32_t epoch = 0;

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "../models/models.hpp"
-#include "interpreter.hpp"
+#include "analyser.hpp"
 #include "linkclash/base/path.hpp"
 
 namespace linkclash::python {
@@ -65,13 +65,13 @@ Value equal(const Value& left, const Value& right) {
   return Value::boolean(false).guessed_if(is_alike || is_vague || (has_instance && !has_none));
 }
 
-Value membership(Interpreter& interpreter, const Value& item, const Value& container) {
+Value membership(Analyser& py, const Value& item, const Value& container) {
   if (container.is(Type::external)) {
-    const Value answer = interpreter.call_with(interpreter.external(container.text(), "__contains__"), {item});
+    const Value answer = py.calls.call_with(py.heap.external(container.text(), "__contains__"), {item});
     return answer.is_number() ? answer : Value::guess(false);
   }
   if (container.is(Type::text) && item.is(Type::text)) {
-    interpreter.spend(container.text().size() / 256);
+    py.budget.spend(container.text().size() / 256);
     return Value::boolean(contains(container.text(), item.text()));
   }
   if (container.is(Type::dict)) {
@@ -82,7 +82,7 @@ Value membership(Interpreter& interpreter, const Value& item, const Value& conta
   }
   if (!container.is_sequence()) return Value::guess(false);
   const List& items = container.as<List>();
-  interpreter.spend(items.items.size() / 8);
+  py.budget.spend(items.items.size() / 8);
   bool guessed = items.partial;
   for (const Value& each : items.items) {
     const Value same = equal(item, each);
@@ -96,55 +96,60 @@ Value negated(const Value& value) { return Value::boolean(value.number() == 0).g
 
 }  // namespace
 
-Value Interpreter::binary(std::string_view symbol, const Value& left, const Value& right) {
+Value Operators::binary(std::string_view symbol, const Value& left, const Value& right) {
   if (left.is_number() && right.is_number()) return arithmetic(symbol, left.number(), right.number());
   if (left.is(Type::flags) || right.is(Type::flags)) {
     // The flags in force at the start are taken to be the default, RTLD_NOW alone.
     if (left.is_vague() || right.is_vague()) return {};
-    const std::int64_t now = flag_named("RTLD_NOW").number();
+    const std::int64_t now = py_.recorder.flag_named("RTLD_NOW").number();
     if (symbol == "|" || symbol == "+") return Value::flags(left.number() | right.number());
     return arithmetic(symbol, left.number() | (left.is(Type::flags) ? now : 0),
                       right.number() | (right.is(Type::flags) ? now : 0));
   }
-  if (symbol == "/" && left.is_pathlike() && right.is_pathlike()) return path(join_path(left.text(), right.text()));
-  if (symbol == "+" && left.is(Type::text) && right.is(Type::text)) return text(concat(left.text(), right.text()));
-  if (symbol == "%" && left.is(Type::text)) return format_percent(*this, left.text(), right);
+  if (symbol == "/" && left.is_pathlike() && right.is_pathlike())
+    return py_.heap.path(join_path(left.text(), right.text()));
+  if (symbol == "+" && left.is(Type::text) && right.is(Type::text))
+    return py_.heap.text(concat(left.text(), right.text()));
+  if (symbol == "%" && left.is(Type::text)) return format_percent(py_, left.text(), right);
   if ((symbol == "+" || symbol == "|") && (left.is_sequence() || (right.is(Type::list) && left.is_vague()))) {
     List first = items_of(left);
     const List second = items_of(right);
     first.items.insert(first.items.end(), second.items.begin(), second.items.end());
-    return list(std::move(first.items), left.is_sequence() ? left.type() : Type::list, first.partial || second.partial);
+    return py_.heap.list(std::move(first.items), left.is_sequence() ? left.type() : Type::list,
+                         first.partial || second.partial);
   }
-  if (symbol == "*" && left.is(Type::boolean) && right.is(Type::list)) return left.number() != 0 ? right : list({});
+  if (symbol == "*" && left.is(Type::boolean) && right.is(Type::list))
+    return left.number() != 0 ? right : py_.heap.list({});
   if (symbol == "-" && left.is(Type::set)) {
     List kept = items_of(left);
     std::erase_if(kept.items,
-                  [&](const Value& item) { return !stopped() && membership(*this, item, right).number() != 0; });
-    return stopped() ? Value() : list(std::move(kept.items), Type::set, kept.partial);
+                  [&](const Value& item) { return !py_.stopped() && membership(py_, item, right).number() != 0; });
+    return py_.stopped() ? Value() : py_.heap.list(std::move(kept.items), Type::set, kept.partial);
   }
   return {};
 }
 
-Value Interpreter::compare(std::string_view symbol, const Value& left, const Value& right) {
+Value Operators::compare(std::string_view symbol, const Value& left, const Value& right) {
   if (symbol == "==" || symbol == "is") return equal(plain(left), plain(right));
   if (symbol == "!=" || symbol == "is not") return negated(equal(plain(left), plain(right)));
-  if (symbol == "in") return membership(*this, left, right);
-  if (symbol == "not in") return negated(membership(*this, left, right));
+  if (symbol == "in") return membership(py_, left, right);
+  if (symbol == "not in") return negated(membership(py_, left, right));
   const auto result = order(plain(left), plain(right));
   // What is ordered and not known is mostly a version, and most likely new enough.
   if (!result) return Value::guess(symbol[0] == '>');
   return Value::boolean(*result == 0 ? symbol.size() == 2 : (*result > 0) == (symbol[0] == '>'));
 }
 
-Value Interpreter::subscript(const Value& object, const Value& index) {
+Value Operators::subscript(const Value& object, const Value& index) {
   if (object.is(Type::external)) {
-    return is_modelled(object.text(), "__getitem__") ? call_with(external(object.text(), "__getitem__"), {index})
-                                                     : Value();
+    return is_modelled(object.text(), "__getitem__")
+               ? py_.calls.call_with(py_.heap.external(object.text(), "__getitem__"), {index})
+               : Value();
   }
   if (object.is(Type::dict)) {
     const Value found = object.as<Table>().get(index);
     if (!found.is_bound() && !object.as<Table>().partial && !index.is_vague() && !index.is_sequence())
-      raise("KeyError");
+      py_.exceptions.raise("KeyError");
     return found.or_else({});
   }
   const Value sequence = plain(object);
@@ -154,7 +159,7 @@ Value Interpreter::subscript(const Value& object, const Value& index) {
   const std::int64_t position = index.number() + (index.number() < 0 ? size : 0);
   const bool partial = sequence.is_sequence() && sequence.as<List>().partial;
   if (position < 0 || position >= size) {
-    if (!partial) raise("IndexError");
+    if (!partial) py_.exceptions.raise("IndexError");
     return {};
   }
   const auto at = static_cast<std::size_t>(position);
@@ -162,7 +167,7 @@ Value Interpreter::subscript(const Value& object, const Value& index) {
   return sequence.as<List>().items[at].guessed_if(partial);
 }
 
-List Interpreter::items_of(const Value& iterable) {
+List Operators::items_of(const Value& iterable) {
   const Value value = plain(iterable);
   List result;
   if (value.is_sequence()) {
@@ -170,18 +175,18 @@ List Interpreter::items_of(const Value& iterable) {
   } else if (value.is(Type::dict)) {
     result.partial = value.as<Table>().partial;
     for (const auto& entry : value.as<Table>().entries()) result.items.push_back(entry.key);
-  } else if (value.is(Type::text) && spend(value.text().size())) {
+  } else if (value.is(Type::text) && py_.budget.spend(value.text().size())) {
     for (const char& character : value.text()) result.items.push_back(Value::literal({&character, 1}));
   } else {
     result.partial = true;
   }
-  if (!spend(result.items.size() / 8)) return {{.partial = true}, {}};
+  if (!py_.budget.spend(result.items.size() / 8)) return {{.partial = true}, {}};
   return result;
 }
 
-Value Interpreter::to_text(const Value& value) {
+Value Operators::to_text(const Value& value) {
   if (value.is_pathlike()) return Value::literal(value.text());
-  if (value.is(Type::integer)) return text(concat(value.number()));
+  if (value.is(Type::integer)) return py_.heap.text(concat(value.number()));
   if (value.is(Type::boolean)) return Value::literal(value.number() != 0 ? "True" : "False");
   return value.is(Type::none) ? Value::literal("None") : Value();
 }

@@ -1,20 +1,16 @@
 #include <utility>
 
 #include "../models/models.hpp"
-#include "interpreter.hpp"
+#include "analyser.hpp"
 
 namespace linkclash::python {
 namespace {
-
-constexpr std::int64_t steps_a_statement = 2'500;
-constexpr std::int64_t steps_an_importing_loop = 100'000;
-constexpr int most_rounds = 200;
 
 bool leaves(Flow flow) { return flow == Flow::leave_function || flow == Flow::raise; }
 
 }  // namespace
 
-Flow Interpreter::execute_block(const Node& block) {
+Flow Statements::execute_block(const Node& block) {
   for (const Node& statement : block.children()) {
     Frame& frame = *run_->frame;
     if (run_->calls == 0 && frame.loops == 0) {
@@ -22,8 +18,8 @@ Flow Interpreter::execute_block(const Node& block) {
       const bool acts = !statement.is_definition() && statement.has(Trait::imports | Trait::loads);
       run_->reserve += std::max<std::int64_t>(run_->fuel, 0);
       run_->fuel = 0;
-      refuel(acts || statement.is(Syntax::for_statement) ? steps_an_importing_loop / (acts ? 1 : 10)
-                                                         : steps_a_statement);
+      py_.budget.refuel(acts || statement.is(Syntax::for_statement) ? Budget::steps_an_importing_loop / (acts ? 1 : 10)
+                                                                    : Budget::steps_a_statement);
     } else if (run_->fuel <= 0) {
       frame.result = {};
       return frame.is_function ? Flow::leave_function : Flow::leave_loop;
@@ -36,10 +32,10 @@ Flow Interpreter::execute_block(const Node& block) {
   return Flow::next;
 }
 
-Flow Interpreter::execute(const Node& node) {
-  const Deeper deeper(*this);
+Flow Statements::execute(const Node& node) {
+  const Budget::Deeper deeper(py_.budget);
   if (deeper.too_deep()) return Flow::next;
-  spend(1);
+  py_.budget.spend(1);
   switch (node.kind) {
     case Syntax::if_statement:
       return execute_if(node, 0);
@@ -48,23 +44,23 @@ Flow Interpreter::execute(const Node& node) {
     case Syntax::while_statement:
       return execute_while(node);
     case Syntax::try_statement:
-      return execute_try(node);
+      return py_.exceptions.execute_try(node);
     case Syntax::with_statement:
       return execute_with(node);
     case Syntax::match_statement:
       return execute_match(node);
     case Syntax::raise:
-      return execute_raise(node);
+      return py_.exceptions.execute_raise(node);
     case Syntax::break_statement:
       return Flow::leave_loop;
     case Syntax::continue_statement:
       return Flow::continue_loop;
     case Syntax::return_statement:
-      run_->frame->result = node[0].is(Syntax::empty) ? Value::none() : evaluate(node[0]);
+      run_->frame->result = node[0].is(Syntax::empty) ? Value::none() : py_.expressions.evaluate(node[0]);
       run_->frame->result = run_->frame->result.guessed_if(run_->doubt > 0);
       return Flow::leave_function;
     case Syntax::assign: {
-      const Value value = evaluate(node.last());
+      const Value value = py_.expressions.evaluate(node.last());
       for (const Node& target : node.children().first(node.size - 1)) assign(target, value);
       break;
     }
@@ -75,30 +71,30 @@ Flow Interpreter::execute(const Node& node) {
       assign(node[0], Value::unbound());
       break;
     case Syntax::import:
-      execute_import(node);
+      py_.imports.execute_import(node);
       break;
     case Syntax::import_from:
-      execute_import_from(node);
+      py_.imports.execute_import_from(node);
       break;
     case Syntax::function:
     case Syntax::class_definition:
-      execute_definition(node);
+      py_.calls.execute_definition(node);
       break;
     case Syntax::global:
-      add_once(scope().declarations, &node);
+      add_once(py_.scope().declarations, &node);
       break;
     case Syntax::string:
     case Syntax::raw_string:
       break;
     default:
-      evaluate(node);
+      py_.expressions.evaluate(node);
   }
   return Flow::next;
 }
 
-Flow Interpreter::execute_if(const Node& node, std::size_t first) {
+Flow Statements::execute_if(const Node& node, std::size_t first) {
   for (; first + 1 < node.size; first += 2) {
-    const Truth truth = truth_of(evaluate(node[first]));
+    const Truth truth = truth_of(py_.expressions.evaluate(node[first]));
     if (!run_->raised.empty()) return Flow::raise;
     if (truth.guessed) return execute_guessed_if(node, first, truth.value);
     if (truth.value) return execute_block(node[first + 1]);
@@ -106,8 +102,8 @@ Flow Interpreter::execute_if(const Node& node, std::size_t first) {
   return execute_block(node.last());
 }
 
-Flow Interpreter::execute_guessed_if(const Node& node, std::size_t first, bool guess) {
-  const Deeper deeper(*this);
+Flow Statements::execute_guessed_if(const Node& node, std::size_t first, bool guess) {
+  const Budget::Deeper deeper(py_.budget);
   if (deeper.too_deep()) return Flow::next;
   const Node& body = node[first + 1];
   const auto others = node.children().subspan(first + 2);
@@ -131,41 +127,41 @@ Flow Interpreter::execute_guessed_if(const Node& node, std::size_t first, bool g
 }
 
 /// Code that may run but is not taken to: what it loads is possible later, and what it assigns is in doubt.
-void Interpreter::pass_over(const Node& skipped, const std::function<void()>& work) {
-  const bool is_thorough = scope().module->is_own || run_->surveying;
+void Statements::pass_over(const Node& skipped, const std::function<void()>& work) {
+  const bool is_thorough = py_.scope().module->is_own || run_->surveying;
   if (skipped.has(Trait::loads) || (is_thorough && skipped.has(Trait::imports | Trait::calls))) {
     const bool was_surveying = std::exchange(run_->surveying, true);
-    Operations operations = trial(work);
+    Operations operations = py_.recorder.trial(work);
     run_->surveying = was_surveying;
-    add_later(*run_->module, std::move(operations));
+    py_.recorder.add_later(*run_->module, std::move(operations));
   }
   doubt_assignments(skipped);
 }
 
-void Interpreter::doubt_assignments(const Node& node) {
+void Statements::doubt_assignments(const Node& node) {
   const auto doubt = [&](std::string_view name) {
-    const Value value = scope().variables->get(name);
-    set_variable(name, value.or_else({}).guessed_if(true));
+    const Value value = py_.scope().variables->get(name);
+    py_.expressions.set_variable(name, value.or_else({}).guessed_if(true));
   };
   for (const Node& child : node.children()) {
     if (child.is_definition()) {
       doubt(defined_name(child));
     } else if (child.is(Syntax::alias)) {
-      if (child.text() == "*") change(*scope().variables).partial = true;
+      if (child.text() == "*") py_.heap.change(*py_.scope().variables).partial = true;
       if (child.size > 0 || node.is(Syntax::import_from)) doubt(child.size > 0 ? child[0].text() : child.text());
     } else if (child.is(Syntax::assign) || child.is(Syntax::augment)) {
       const auto names = child[0].is(Syntax::tuple) ? child[0].children() : child.children().first(child.size - 1);
       for (const Node& name : names) {
         if (name.is(Syntax::name)) doubt(name.text());
       }
-    } else if (child.kind >= Syntax::block && child.kind < Syntax::return_statement && spend(1)) {
+    } else if (child.kind >= Syntax::block && child.kind < Syntax::return_statement && py_.budget.spend(1)) {
       doubt_assignments(child);
     }
   }
 }
 
-Flow Interpreter::iterate(const Node& loop, std::span<const Value> items) {
-  for (; !items.empty() && !stopped(); items = items.subspan(1)) {
+Flow Statements::iterate(const Node& loop, std::span<const Value> items) {
+  for (; !items.empty() && !py_.stopped(); items = items.subspan(1)) {
     const std::size_t first = run_->operations->size();
     assign(loop[0], items[0]);
     const Flow flow = execute_block(loop[2]);
@@ -174,7 +170,7 @@ Flow Interpreter::iterate(const Node& loop, std::span<const Value> items) {
     for (std::size_t index = first; index < run_->operations->size() && flow != Flow::raise; ++index) {
       const Operations& body = (*run_->operations)[index].body;
       if (body.empty() || body[0].kind != Operation::Kind::open_library) continue;
-      const Operations rest = trial([&] { iterate(loop, items.subspan(1)); });
+      const Operations rest = py_.recorder.trial([&] { iterate(loop, items.subspan(1)); });
       Operations& fallback = (*run_->operations)[index].fallback;
       fallback.insert(fallback.end(), rest.begin(), rest.end());
       break;
@@ -184,13 +180,13 @@ Flow Interpreter::iterate(const Node& loop, std::span<const Value> items) {
   return Flow::next;
 }
 
-Flow Interpreter::execute_for(const Node& node) {
-  const List items = items_of(evaluate(node[1]));
+Flow Statements::execute_for(const Node& node) {
+  const List items = py_.operators.items_of(py_.expressions.evaluate(node[1]));
   Frame& frame = *run_->frame;
   const int doubt = run_->doubt;
   ++frame.loops;
   const Flow flow = iterate(node, items.items);
-  if (items.partial && flow == Flow::next && !stopped()) {
+  if (items.partial && flow == Flow::next && !py_.stopped()) {
     assign(node[0], {});
     if (node[2].has(Trait::loads) && items.items.empty()) {
       // One round in doubt, so that the load is at least reported as unresolved.
@@ -207,15 +203,15 @@ Flow Interpreter::execute_for(const Node& node) {
   return leaves(flow) || items.partial ? flow : execute_block(node[3]);
 }
 
-Flow Interpreter::execute_while(const Node& node) {
+Flow Statements::execute_while(const Node& node) {
   Frame& frame = *run_->frame;
   const int doubt = run_->doubt;
   Flow flow = Flow::next;
   Truth truth;
   ++frame.loops;
   // A round that needed a guess is the last: the next would guess the same.
-  for (int round = 0; round < most_rounds && run_->doubt == doubt && !stopped(); ++round) {
-    truth = truth_of(evaluate(node[0]));
+  for (int round = 0; round < Budget::most_rounds && run_->doubt == doubt && !py_.stopped(); ++round) {
+    truth = truth_of(py_.expressions.evaluate(node[0]));
     if (!truth.value || truth.guessed) break;
     flow = execute_block(node[1]);
     if (flow == Flow::leave_loop || leaves(flow)) break;
@@ -228,9 +224,10 @@ Flow Interpreter::execute_while(const Node& node) {
   return leaves(flow) || truth.value || truth.guessed ? flow : execute_block(node[2]);
 }
 
-Flow Interpreter::execute_with(const Node& node) {
-  if (node[0].is(Syntax::call) && final_name(node[0]) == "suppress") return execute_suppressed(node[0], node[2]);
-  const Value manager = evaluate(node[0]);
+Flow Statements::execute_with(const Node& node) {
+  if (node[0].is(Syntax::call) && final_name(node[0]) == "suppress")
+    return py_.exceptions.execute_suppressed(node[0], node[2]);
+  const Value manager = py_.expressions.evaluate(node[0]);
   if (!run_->raised.empty()) return Flow::raise;
   Frame* const frame = run_->frame;
   const auto outside = std::tuple(run_->calls, run_->doubt, run_->guards);
@@ -250,16 +247,17 @@ Flow Interpreter::execute_with(const Node& node) {
     OnYield on_yield = [&](const Value& value) {
       run_block(value);
       if (raised.empty()) raised = std::exchange(run_->raised, {});
-      refuel(steps_a_statement);
+      py_.budget.refuel(Budget::steps_a_statement);
     };
-    call_function(manager.as<Method>().function.as<Function>(), manager.as<Method>().given, &on_yield);
+    py_.calls.call_function(manager.as<Method>().function.as<Function>(), manager.as<Method>().given, &on_yield);
     if (!flow && !run_->raised.empty()) return Flow::raise;
     run_block({});
   } else if (manager.is(Type::instance) && manager.as<Instance>().type != nullptr) {
-    run_block(call(find_attribute(manager, "__enter__"), {}));
+    run_block(py_.calls.call(py_.attributes.find_attribute(manager, "__enter__"), {}));
     raised = std::exchange(run_->raised, {});
-    refuel(steps_a_statement);
-    call_with(find_attribute(manager, "__exit__"), {Value::none(), Value::none(), Value::none()});
+    py_.budget.refuel(Budget::steps_a_statement);
+    py_.calls.call_with(py_.attributes.find_attribute(manager, "__exit__"),
+                        {Value::none(), Value::none(), Value::none()});
   } else {
     run_block(manager);
   }
@@ -267,8 +265,8 @@ Flow Interpreter::execute_with(const Node& node) {
   return flow.value_or(Flow::next);
 }
 
-Value Interpreter::matches(const Node& pattern, const Value& subject) {
-  const Deeper deeper(*this);
+Value Statements::matches(const Node& pattern, const Value& subject) {
+  const Budget::Deeper deeper(py_.budget);
   if (deeper.too_deep()) return Value::guess(false);
   if (pattern.is(Syntax::name)) {
     assign(pattern, subject);
@@ -279,8 +277,10 @@ Value Interpreter::matches(const Node& pattern, const Value& subject) {
     return truth_of(left).value ? left : matches(pattern[1], subject).guessed_if(left.guessed());
   }
   const bool is_sequence = pattern.is(Syntax::tuple) || pattern.is(Syntax::list);
-  if (!is_sequence) return pattern.has(Trait::calls) ? Value::guess(false) : compare("==", subject, evaluate(pattern));
-  const List items = items_of(subject);
+  if (!is_sequence)
+    return pattern.has(Trait::calls) ? Value::guess(false)
+                                     : py_.operators.compare("==", subject, py_.expressions.evaluate(pattern));
+  const List items = py_.operators.items_of(subject);
   if (items.partial || items.items.size() != pattern.size) return Value::guess(false);
   for (std::size_t index = 0; index < pattern.size; ++index) {
     const Value part = matches(pattern[index], items.items[index]);
@@ -289,13 +289,13 @@ Value Interpreter::matches(const Node& pattern, const Value& subject) {
   return Value::boolean(true);
 }
 
-Flow Interpreter::execute_match(const Node& node) {
-  const Value subject = evaluate(node[0]);
+Flow Statements::execute_match(const Node& node) {
+  const Value subject = py_.expressions.evaluate(node[0]);
   bool guessed = subject.guessed();
   for (const Node& option : node.children().subspan(1)) {
     Truth truth = truth_of(matches(option[0], subject));
     guessed = guessed || truth.guessed;
-    if (truth.value && !option[1].is(Syntax::empty)) truth = truth_of(evaluate(option[1]));
+    if (truth.value && !option[1].is(Syntax::empty)) truth = truth_of(py_.expressions.evaluate(option[1]));
     guessed = guessed || truth.guessed;
     if (!truth.value || (guessed && ends_in_failure(option[2]))) {
       if (guessed) pass_over(option[2], [&] { execute_block(option[2]); });
@@ -309,59 +309,59 @@ Flow Interpreter::execute_match(const Node& node) {
   return Flow::next;
 }
 
-void Interpreter::execute_augment(const Node& node) {
-  const Value left = evaluate(node[0]);
-  const Value right = evaluate(node[1]);
+void Statements::execute_augment(const Node& node) {
+  const Value left = py_.expressions.evaluate(node[0]);
+  const Value right = py_.expressions.evaluate(node[1]);
   if (left.is(Type::list) && node.text() == "+") {
-    call_with({Type::external, "list.extend"}, {left, right});
+    py_.calls.call_with({Type::external, "list.extend"}, {left, right});
   } else {
-    assign(node[0], binary(node.text(), left, right).guessed_if(left.guessed() || right.guessed()));
+    assign(node[0], py_.operators.binary(node.text(), left, right).guessed_if(left.guessed() || right.guessed()));
   }
 }
 
 /// An unbound value deletes.
-void Interpreter::assign(const Node& target, const Value& value) {
+void Statements::assign(const Node& target, const Value& value) {
   if (!run_->raised.empty()) return;
   if (target.is(Syntax::name)) {
-    set_variable(target.text(), value);
+    py_.expressions.set_variable(target.text(), value);
   } else if (target.is(Syntax::attribute)) {
-    set_attribute(evaluate(target[0]), target.text(), value);
+    py_.attributes.set_attribute(py_.expressions.evaluate(target[0]), target.text(), value);
   } else if (target.is(Syntax::subscript)) {
-    const Value object = evaluate(target[0]);
+    const Value object = py_.expressions.evaluate(target[0]);
     const bool is_whole =
         target[1].is(Syntax::slice) && target[1][0].is(Syntax::empty) && target[1][1].is(Syntax::empty);
     if (object.is(Type::list) && target[1].is(Syntax::slice)) {
       // Any other slice is taken as an insertion at the front, which is how sys.path[0:0] is used.
-      List items = value.is_bound() ? items_of(value) : List();
-      List& changed = change(object);
+      List items = value.is_bound() ? py_.operators.items_of(value) : List();
+      List& changed = py_.heap.change(object);
       if (!is_whole) items.items.insert(items.items.end(), changed.items.begin(), changed.items.end());
       changed.items = std::move(items.items);
       changed.partial = items.partial || !is_whole;
-      spend(changed.items.size());
+      py_.budget.spend(changed.items.size());
     } else {
-      store_item(object, evaluate(target[1]), value);
+      store_item(object, py_.expressions.evaluate(target[1]), value);
     }
   } else if (target.is(Syntax::tuple) || target.is(Syntax::list)) {
     unpack(target, value);
   }
 }
 
-void Interpreter::store_item(const Value& object, const Value& index, const Value& value) {
+void Statements::store_item(const Value& object, const Value& index, const Value& value) {
   if (object.is(Type::dict)) {
-    store(object.as<Table>(), index, value);
+    py_.heap.store(object.as<Table>(), index, value);
   } else if (object.is(Type::list)) {
-    auto& items = change(object).items;
+    auto& items = py_.heap.change(object).items;
     const std::int64_t position = index.number() < 0 ? index.number() + std::ssize(items) : index.number();
     if (!index.is_number() || position < 0 || position >= std::ssize(items)) return;
     items[static_cast<std::size_t>(position)] = value;
     if (!value.is_bound()) items.erase(items.begin() + position);
   } else if (object.is(Type::external)) {
-    call_with(external(object.text(), "__setitem__"), {index, value});
+    py_.calls.call_with(py_.heap.external(object.text(), "__setitem__"), {index, value});
   }
 }
 
-void Interpreter::unpack(const Node& targets, const Value& value) {
-  const List known = items_of(value);
+void Statements::unpack(const Node& targets, const Value& value) {
+  const List known = py_.operators.items_of(value);
   const auto names = targets.children();
   const bool has_star = std::any_of(names.begin(), names.end(), [](const Node& name) { return name.is(Syntax::star); });
   const bool fits =
@@ -372,7 +372,7 @@ void Interpreter::unpack(const Node& targets, const Value& value) {
     Value part = value.is_bound() ? Value() : value;
     if (fits && names[index].is(Syntax::star)) {
       const auto end = std::max(next, known.items.end() - static_cast<std::ptrdiff_t>(names.size() - index - 1));
-      part = list({std::exchange(next, end), end});
+      part = py_.heap.list({std::exchange(next, end), end});
     } else if (fits && next != known.items.end()) {
       part = *next++;
     }

@@ -1,4 +1,4 @@
-// The values of the abstract interpreter. Whatever it does not model is `unknown`.
+// The values of the abstract analyser. Whatever it does not model is `unknown`.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +31,7 @@ enum class Type : std::uint8_t {
   context,  ///< A call of a @contextmanager function that waits for its `with`.
 };
 
-/// Small and trivially copied. What it points to lives as long as the interpreter.
+/// Small and trivially copied. What it points to lives as long as the analyser.
 class Value {
  public:
   Value() = default;

@@ -57,6 +57,6 @@ Value field_of(const Call& call, std::string_view name) {
   return call.at(0).is(Type::instance) ? call.at(0).as<Instance>().attributes->get(name).or_else({}) : Value();
 }
 
-Value first_argument(Interpreter& /*interpreter*/, const Call& call) { return call.at(0).or_else({}); }
+Value first_argument(Analyser& /*py*/, const Call& call) { return call.at(0).or_else({}); }
 
 }  // namespace linkclash::python

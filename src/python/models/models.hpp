@@ -6,12 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "../machine/interpreter.hpp"
+#include "../machine/analyser.hpp"
 
 namespace linkclash::python {
 
 /// A method's first argument is its object. A model checks the type of every argument that it uses.
-using Model = Value (*)(Interpreter&, const Call&);
+using Model = Value (*)(Analyser&, const Call&);
 
 struct NamedModel {
   enum class Use : std::uint8_t { called, read };
@@ -44,17 +44,17 @@ std::string_view canonical_module(std::string_view module);
 // Shared between models
 /// An attribute of the record that is the call's first argument.
 Value field_of(const Call& call, std::string_view name);
-Value first_argument(Interpreter& interpreter, const Call& call);
-Value module_spec(Interpreter& interpreter, ModuleState& module);
-Value format_percent(Interpreter& interpreter, std::string_view format, const Value& arguments);
-Value split_text_lines(Interpreter& interpreter, const Call& call);
+Value first_argument(Analyser& py, const Call& call);
+Value module_spec(Analyser& py, ModuleState& module);
+Value format_percent(Analyser& py, std::string_view format, const Value& arguments);
+Value split_text_lines(Analyser& py, const Call& call);
 /// The files that an absolute shell pattern matches, sorted.
-std::vector<std::string> expand_pattern(Interpreter& interpreter, std::string_view pattern, bool recursive = false);
+std::vector<std::string> expand_pattern(Analyser& py, std::string_view pattern, bool recursive = false);
 /// The content of a small file of the environment or the project; unknown for any other.
-Value read_text_file(Interpreter& interpreter, const Value& path);
+Value read_text_file(Analyser& py, const Value& path);
 /// A guess at /proc/self/maps: the libraries that the running module has opened, and those that they need.
-Value mapped_libraries(Interpreter& interpreter);
+Value mapped_libraries(Analyser& py);
 /// A variable of os.environ; unbound when it is not set.
-Value environment_variable(Interpreter& interpreter, const Value& name);
+Value environment_variable(Analyser& py, const Value& name);
 
 }  // namespace linkclash::python

@@ -8,32 +8,33 @@ namespace {
 /// Where the start method is kept among the variables, under a name that no variable can have.
 constexpr std::string_view start_method_key = "=start method";
 
-Value flag(Interpreter& in, const Call& call) { return in.flag_named(leaf_name(call.spelling)); }
+Value flag(Analyser& py, const Call& call) { return py.recorder.flag_named(leaf_name(call.spelling)); }
 
-Value library(Interpreter& in, const Value& name) { return in.record("Library", {{"_name", name}}); }
+Value library(Analyser& py, const Value& name) { return py.heap.record("Library", {{"_name", name}}); }
 
-Value open_with_ctypes(Interpreter& in, const Call& call) {
+Value open_with_ctypes(Analyser& py, const Call& call) {
   const Value name = call.at(0, "name");
   const Value mode = call.at(1, "mode");
   if (call.at(2, "handle").is_absent() || call.partial) {
-    in.open_library(name, mode.is_bound() && !mode.is_vague() ? mode : in.flag_named("RTLD_LOCAL"), call.spelling);
+    py.recorder.open_library(name, mode.is_bound() && !mode.is_vague() ? mode : py.recorder.flag_named("RTLD_LOCAL"),
+                             call.spelling);
   }
-  return library(in, name);
+  return library(py, name);
 }
 
-Value initialise_subclass(Interpreter& in, const Call& call) {
+Value initialise_subclass(Analyser& py, const Call& call) {
   if (call.arguments.empty()) return {};
   Call rest = call;
   rest.arguments.erase(rest.arguments.begin());
-  open_with_ctypes(in, rest);
+  open_with_ctypes(py, rest);
   return Value::none();
 }
 
-std::vector<std::string> library_folders(Interpreter& in) {
-  const Target& target = in.target();
+std::vector<std::string> library_folders(Analyser& py) {
+  const Installation& target = py.target();
   std::vector<std::string> folders;
   const Value variable =
-      environment_variable(in, Value::literal(target.is_macos() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH"));
+      environment_variable(py, Value::literal(target.is_macos() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH"));
   for (const std::string_view folder : split(variable.text(), ':')) {
     if (folder.starts_with('/')) folders.emplace_back(folder);
   }
@@ -50,109 +51,108 @@ std::vector<std::string> library_folders(Interpreter& in) {
 }
 
 /// On Linux the answer is a SONAME, which the shortest versioned file name stands for. On macOS it is a path.
-Value find_library(Interpreter& in, const Call& call) {
+Value find_library(Analyser& py, const Call& call) {
   if (!call.at(0).is(Type::text)) return {};
-  const Target& target = in.target();
+  const Installation& target = py.target();
   const std::string_view name = call.at(0).text();
   if (name == "c" || name == "m" || name == "dl" || name == "pthread" || name == "System") {
     if (target.is_macos()) return Value::literal("/usr/lib/libSystem.B.dylib");
     if (name == "c") return Value::literal("libc.so.6");
   }
   const std::string file = concat("lib", name, target.is_macos() ? ".dylib" : ".so");
-  for (const std::string& folder : library_folders(in)) {
+  for (const std::string& folder : library_folders(py)) {
     std::string_view best;
     for (const auto& entry : target.finder.list(folder)) {
       if (entry.name.starts_with(file) && (best.size() <= file.size() || entry.name.size() < best.size()))
         best = entry.name;
     }
     const bool gives_path = target.is_macos() || is_within(folder, join_path(target.python().prefix, "lib"));
-    if (!best.empty()) return in.text(gives_path ? join_path(folder, best) : std::string(best));
+    if (!best.empty()) return py.heap.text(gives_path ? join_path(folder, best) : std::string(best));
   }
   return Value::none().guessed_if(!target.environment.has_system);
 }
 
-Value open_with_cffi(Interpreter& in, const Call& call) {
+Value open_with_cffi(Analyser& py, const Call& call) {
   Value name = call.at(1, "name");
   if (name.is(Type::text) && name.text().find_first_of("./") == std::string_view::npos) {
-    name = find_library(in, {{name}});
-    if (name.is(Type::none) && in.raise("OSError")) return {};
+    name = find_library(py, {{name}});
+    if (name.is(Type::none) && py.exceptions.raise("OSError")) return {};
   }
-  in.open_library(name, call.at(2, "flags"), call.spelling);
-  return library(in, name);
+  py.recorder.open_library(name, call.at(2, "flags"), call.spelling);
+  return library(py, name);
 }
 
-Value open_with_numpy(Interpreter& in, const Call& call) {
+Value open_with_numpy(Analyser& py, const Call& call) {
   const Value name = call.at(0, "libname");
   const Value beside = call.at(1, "loader_path");
   if (!name.is_pathlike() || !beside.text().starts_with('/'))
-    return open_with_ctypes(in, {{Value()}, {}, false, call.spelling});
-  const Target& target = in.target();
+    return open_with_ctypes(py, {{Value()}, {}, false, call.spelling});
+  const Installation& target = py.target();
   const std::string_view folder = target.tree().is_directory(beside.text()) ? beside.text() : dir_name(beside.text());
   std::vector<std::string> suffixes = target.python().extension_suffixes;
   suffixes.insert(suffixes.end(), {".dylib", ""});
   for (const std::string& suffix : suffixes) {
     const std::string path = join_path(folder, concat(name.text(), suffix));
-    if (target.tree().is_file(path)) return open_with_ctypes(in, {{in.text(path)}, {}, false, call.spelling});
+    if (target.tree().is_file(path)) return open_with_ctypes(py, {{py.heap.text(path)}, {}, false, call.spelling});
   }
-  in.raise("OSError");
+  py.exceptions.raise("OSError");
   return {};
 }
 
 /// Where a library's own search path finds `need`; failing that, its name.
-std::string needed_path(Interpreter& in, std::string_view library, const binary::Header& header,
-                        std::string_view need) {
+std::string needed_path(Analyser& py, std::string_view library, const binary::Header& header, std::string_view need) {
   for (const std::string& folder : header.has_runpath ? header.runpath : header.rpath) {
     const std::string path = join_path(replace_all(folder, "$ORIGIN", dir_name(library)), need);
-    if (path.starts_with('/') && in.spend(1) && in.target().tree().is_file(path)) return normal_path(path);
+    if (path.starts_with('/') && py.budget.spend(1) && py.target().tree().is_file(path)) return normal_path(path);
   }
   return std::string(need);
 }
 
-Value set_dlopen_flags(Interpreter& in, const Call& call) {
-  in.set_flags(call.at(0));
+Value set_dlopen_flags(Analyser& py, const Call& call) {
+  py.recorder.set_flags(call.at(0));
   return Value::none();
 }
 
-Value fork_now(Interpreter& in, const Call& /*call*/) {
-  in.emit({.kind = Operation::Kind::fork});
+Value fork_now(Analyser& py, const Call& /*call*/) {
+  py.recorder.emit({.kind = Operation::Kind::fork});
   return {};
 }
 
 /// Forking is the default on Linux before Python 3.14, and on macOS before 3.8.
-Value start_workers(Interpreter& in, const Call& call) {
-  Value method = in.realm().variables.get(start_method_key);
+Value start_workers(Analyser& py, const Call& call) {
+  Value method = py.realm().variables.get(start_method_key);
   const Value context = call.named("mp_context").or_else(call.at(0));
   if (context.is(Type::instance) && context.as<Instance>().model == "Context") method = field_of({{context}}, "method");
   if (call.named("mp_context").is(Type::unknown)) return {};
-  const bool forks_by_default = in.target().python().minor < (in.target().is_macos() ? 8 : 14);
-  return (method.is_absent() ? forks_by_default : method.text() == "fork") ? fork_now(in, call) : Value();
+  const bool forks_by_default = py.target().python().minor < (py.target().is_macos() ? 8 : 14);
+  return (method.is_absent() ? forks_by_default : method.text() == "fork") ? fork_now(py, call) : Value();
 }
 
-Value set_start_method(Interpreter& in, const Call& call) {
-  in.store(in.realm().variables, Value::literal(start_method_key), call.at(0, "method"));
+Value set_start_method(Analyser& py, const Call& call) {
+  py.heap.store(py.realm().variables, Value::literal(start_method_key), call.at(0, "method"));
   return Value::none();
 }
 
-Value get_context(Interpreter& in, const Call& call) {
-  return in.record(
+Value get_context(Analyser& py, const Call& call) {
+  return py.heap.record(
       "Context",
-      {{"method", call.at(0, "method").or_else(in.realm().variables.get(start_method_key)).or_else(Value::none())}});
+      {{"method", call.at(0, "method").or_else(py.realm().variables.get(start_method_key)).or_else(Value::none())}});
 }
 
 constexpr NamedModel models[] = {
     {"os.RTLD_LAZY os.RTLD_NOW os.RTLD_LOCAL os.RTLD_GLOBAL os.RTLD_NOLOAD os.RTLD_DEEPBIND os.RTLD_NODELETE "
      "ctypes.RTLD_LOCAL ctypes.RTLD_GLOBAL _ctypes.RTLD_LOCAL _ctypes.RTLD_GLOBAL",
      flag, when_read},
-    {"ctypes.DEFAULT_MODE", [](Interpreter& in, const Call&) { return in.flag_named("RTLD_LOCAL"); }, when_read},
-    {"sys.getdlopenflags", [](Interpreter& in, const Call&) { return in.run().flags; }},
+    {"ctypes.DEFAULT_MODE", [](Analyser& py, const Call&) { return py.recorder.flag_named("RTLD_LOCAL"); }, when_read},
+    {"sys.getdlopenflags", [](Analyser& py, const Call&) { return py.run().flags; }},
     {"sys.setdlopenflags", set_dlopen_flags},
     {"ctypes.CDLL ctypes.PyDLL ctypes.cdll.LoadLibrary ctypes.pydll.LoadLibrary ctypes.cdll.__getitem__ _ctypes.dlopen",
      open_with_ctypes},
     {"ctypes.CDLL.__init__", initialise_subclass},
-    {"ctypes.cdll", [](Interpreter&, const Call&) { return Value(Type::external, "ctypes.cdll"); }, when_read},
+    {"ctypes.cdll", [](Analyser&, const Call&) { return Value(Type::external, "ctypes.cdll"); }, when_read},
     {"ctypes.util.find_library", find_library},
     {"numpy.ctypeslib.load_library", open_with_numpy},
-    {"cffi.FFI cffi.api.FFI _cffi_backend.FFI", [](Interpreter& in, const Call&) { return in.record("FFI"); }},
+    {"cffi.FFI cffi.api.FFI _cffi_backend.FFI", [](Analyser& py, const Call&) { return py.heap.record("FFI"); }},
     {"FFI.dlopen", open_with_cffi},
     {"FFI.RTLD_LAZY FFI.RTLD_NOW FFI.RTLD_LOCAL FFI.RTLD_GLOBAL FFI.RTLD_NOLOAD FFI.RTLD_DEEPBIND FFI.RTLD_NODELETE",
      flag, when_read},
@@ -168,21 +168,21 @@ constexpr NamedModel models[] = {
 
 std::span<const NamedModel> native_models() { return models; }
 
-Value mapped_libraries(Interpreter& in) {
+Value mapped_libraries(Analyser& py) {
   std::string maps;
   for_each_operation(
-      *in.run().operations,
+      *py.run().operations,
       [&](const Operation& operation) {
-        if (operation.kind != Operation::Kind::open_library || !in.spend(1)) return;
+        if (operation.kind != Operation::Kind::open_library || !py.budget.spend(1)) return;
         maps += concat(operation.text, '\n');
         const binary::Object* object =
-            operation.text.starts_with('/') ? in.target().files.object(operation.text) : nullptr;
+            operation.text.starts_with('/') ? py.target().files.object(operation.text) : nullptr;
         if (object == nullptr) return;
         for (const binary::Need& need : object->header().needs)
-          maps += concat(needed_path(in, operation.text, object->header(), need.name), '\n');
+          maps += concat(needed_path(py, operation.text, object->header(), need.name), '\n');
       },
       false);
-  return in.text(maps).guessed_if(true);
+  return py.heap.text(maps).guessed_if(true);
 }
 
 }  // namespace linkclash::python

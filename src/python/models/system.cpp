@@ -4,171 +4,173 @@
 namespace linkclash::python {
 namespace {
 
-Value by_system(Interpreter& in, std::string_view on_linux, std::string_view on_macos) {
-  return Value::literal(in.target().is_macos() ? on_macos : on_linux);
+Value by_system(Analyser& py, std::string_view on_linux, std::string_view on_macos) {
+  return Value::literal(py.target().is_macos() ? on_macos : on_linux);
 }
 
-Value system_name(Interpreter& in, const Call& /*call*/) { return by_system(in, "Linux", "Darwin"); }
+Value system_name(Analyser& py, const Call& /*call*/) { return by_system(py, "Linux", "Darwin"); }
 
-Value machine(Interpreter& in, const Call& /*call*/) {
-  const Arch arch = in.target().platform.arch;
-  if (arch == Arch::aarch64) return by_system(in, "aarch64", "arm64");
+Value machine(Analyser& py, const Call& /*call*/) {
+  const Arch arch = py.target().platform.arch;
+  if (arch == Arch::aarch64) return by_system(py, "aarch64", "arm64");
   if (arch == Arch::x86) return Value::literal("i686");
   return arch == Arch::unknown || arch == Arch::other || arch == Arch::arm ? Value() : Value::literal(to_string(arch));
 }
 
-bool is_32_bit(Interpreter& in) {
-  return in.target().platform.arch == Arch::x86 || in.target().platform.arch == Arch::arm;
+bool is_32_bit(Analyser& py) {
+  return py.target().platform.arch == Arch::x86 || py.target().platform.arch == Arch::arm;
 }
 
-Value uname(Interpreter& in, const Call& call) {
-  const Value name = system_name(in, call);
-  const Value items = in.list({name, {}, {}, {}, machine(in, call)}, Type::tuple);
-  return in.record("Tuple",
-                   {{"__items__", items}, {"sysname", name}, {"system", name}, {"machine", machine(in, call)}});
+Value uname(Analyser& py, const Call& call) {
+  const Value name = system_name(py, call);
+  const Value items = py.heap.list({name, {}, {}, {}, machine(py, call)}, Type::tuple);
+  return py.heap.record("Tuple",
+                        {{"__items__", items}, {"sysname", name}, {"system", name}, {"machine", machine(py, call)}});
 }
 
 /// The micro version is not known; a high one passes the checks for fixed bugs.
-Value version_info(Interpreter& in, const Call& /*call*/) {
-  const Value major = Value::integer(in.target().python().major);
-  const Value minor = Value::integer(in.target().python().minor);
+Value version_info(Analyser& py, const Call& /*call*/) {
+  const Value major = Value::integer(py.target().python().major);
+  const Value minor = Value::integer(py.target().python().minor);
   const Value micro = Value::integer(99);
-  const Value items = in.list({major, minor, micro, Value::literal("final"), Value::integer(0)}, Type::tuple);
-  return in.record("Tuple", {{"__items__", items}, {"major", major}, {"minor", minor}, {"micro", micro}});
+  const Value items = py.heap.list({major, minor, micro, Value::literal("final"), Value::integer(0)}, Type::tuple);
+  return py.heap.record("Tuple", {{"__items__", items}, {"major", major}, {"minor", minor}, {"micro", micro}});
 }
 
-Value version(Interpreter& in, const Call& /*call*/) {
-  return in.text(concat(in.target().python().major, '.', in.target().python().minor, ".99"));
+Value version(Analyser& py, const Call& /*call*/) {
+  return py.heap.text(concat(py.target().python().major, '.', py.target().python().minor, ".99"));
 }
 
-Value hex_version(Interpreter& in, const Call& /*call*/) {
-  return Value::integer((std::int64_t{in.target().python().major} << 24) +
-                        (std::int64_t{in.target().python().minor} << 16) + 0x63F0);
+Value hex_version(Analyser& py, const Call& /*call*/) {
+  return Value::integer((std::int64_t{py.target().python().major} << 24) +
+                        (std::int64_t{py.target().python().minor} << 16) + 0x63F0);
 }
 
 Value known_path(const std::string& path) { return path.empty() ? Value() : Value::literal(path); }
-Value prefix(Interpreter& in, const Call& /*call*/) { return known_path(in.target().python().prefix); }
+Value prefix(Analyser& py, const Call& /*call*/) { return known_path(py.target().python().prefix); }
 
-Value base_prefix(Interpreter& in, const Call& call) {
-  return in.target().python().base_prefix.empty() ? prefix(in, call) : known_path(in.target().python().base_prefix);
+Value base_prefix(Analyser& py, const Call& call) {
+  return py.target().python().base_prefix.empty() ? prefix(py, call) : known_path(py.target().python().base_prefix);
 }
 
-Value install_path(Interpreter& in, const Call& call) {
-  const auto& python = in.target().python();
+Value install_path(Analyser& py, const Call& call) {
+  const auto& python = py.target().python();
   const std::string_view name = call.at(0, "name").text();
   if ((name == "purelib" || name == "platlib") && !python.site_folders.empty())
     return known_path(python.site_folders[0]);
   if (name == "stdlib") return known_path(python.stdlib);
-  return name == "data" ? prefix(in, call) : Value();
+  return name == "data" ? prefix(py, call) : Value();
 }
 
-Value install_paths(Interpreter& in, const Call& /*call*/) {
-  const Value paths = in.dict();
+Value install_paths(Analyser& py, const Call& /*call*/) {
+  const Value paths = py.heap.dict();
   paths.as<Table>().partial = true;
   for (const std::string_view name : {"purelib", "platlib", "stdlib", "data"}) {
-    paths.as<Table>().set(name, install_path(in, {{Value::literal(name)}}));
+    paths.as<Table>().set(name, install_path(py, {{Value::literal(name)}}));
   }
   return paths;
 }
 
-Value config_variable(Interpreter& in, const Call& call) {
-  const auto& python = in.target().python();
+Value config_variable(Analyser& py, const Call& call) {
+  const auto& python = py.target().python();
   const std::string_view name = call.at(0).text();
   if ((name == "EXT_SUFFIX" || name == "SO") && !python.extension_suffixes.empty())
     return known_path(python.extension_suffixes[0]);
   if (name == "SHLIB_SUFFIX") return Value::literal(".so");
-  return name == "LIBDIR" ? in.binary("+", base_prefix(in, call), Value::literal("/lib")) : Value();
+  return name == "LIBDIR" ? py.operators.binary("+", base_prefix(py, call), Value::literal("/lib")) : Value();
 }
 
-Value get_variable(Interpreter& in, const Call& call) {
-  return environment_variable(in, call.at(0, "key")).or_else(call.at(1, "default").or_else(Value::none()));
+Value get_variable(Analyser& py, const Call& call) {
+  return environment_variable(py, call.at(0, "key")).or_else(call.at(1, "default").or_else(Value::none()));
 }
 
-Value variable_item(Interpreter& in, const Call& call) {
-  const Value value = environment_variable(in, call.at(0));
-  if (!value.is_bound()) in.raise("KeyError");
+Value variable_item(Analyser& py, const Call& call) {
+  const Value value = environment_variable(py, call.at(0));
+  if (!value.is_bound()) py.exceptions.raise("KeyError");
   return value.or_else({});
 }
 
-Value has_variable(Interpreter& in, const Call& call) {
+Value has_variable(Analyser& py, const Call& call) {
   if (!call.at(0).is(Type::text)) return {};
-  const Value value = environment_variable(in, call.at(0));
+  const Value value = environment_variable(py, call.at(0));
   return Value::boolean(value.is_bound()).guessed_if(value.guessed());
 }
 
 /// An unbound value removes the variable.
 template <bool OnlyIfUnset>
-Value set_variable(Interpreter& in, const Call& call) {
+Value set_variable(Analyser& py, const Call& call) {
   const Value name = call.at(0);
   const Value value = call.at(1);
   if (!name.is(Type::text)) return {};
   if (value.is(Type::text) || !value.is_bound()) {
-    in.emit({.kind = Operation::Kind::set_variable,
-             .text = std::string(name.text()),
-             .value = std::string(value.text()),
-             .only_if_unset = OnlyIfUnset});
+    py.recorder.emit({.kind = Operation::Kind::set_variable,
+                      .text = std::string(name.text()),
+                      .value = std::string(value.text()),
+                      .only_if_unset = OnlyIfUnset});
   }
-  if (!OnlyIfUnset || !environment_variable(in, name).is_bound()) {
-    in.store(in.realm().variables, name, value.or_else(Value::none()));
+  if (!OnlyIfUnset || !environment_variable(py, name).is_bound()) {
+    py.heap.store(py.realm().variables, name, value.or_else(Value::none()));
   }
-  return environment_variable(in, name).or_else(Value::none());
+  return environment_variable(py, name).or_else(Value::none());
 }
 
-Value pop_variable(Interpreter& in, const Call& call) {
-  const Value value = get_variable(in, call);
-  if (environment_variable(in, call.at(0)).is_bound()) set_variable<false>(in, {{call.at(0)}});
+Value pop_variable(Analyser& py, const Call& call) {
+  const Value value = get_variable(py, call);
+  if (environment_variable(py, call.at(0)).is_bound()) set_variable<false>(py, {{call.at(0)}});
   return value;
 }
 
-Value update_variables(Interpreter& in, const Call& call) {
-  const Value changes = in.call({Type::external, "builtins.dict"}, call);
+Value update_variables(Analyser& py, const Call& call) {
+  const Value changes = py.calls.call({Type::external, "builtins.dict"}, call);
   if (!changes.is(Type::dict)) return {};
-  for (const auto& [name, value] : changes.as<Table>().entries()) set_variable<false>(in, {{name, value}});
+  for (const auto& [name, value] : changes.as<Table>().entries()) set_variable<false>(py, {{name, value}});
   return Value::none();
 }
 
-Value frame_at(Interpreter& in, const Call& call) {
-  const Frame* frame = in.run().frame;
+Value frame_at(Analyser& py, const Call& call) {
+  const Frame* frame = py.run().frame;
   for (std::int64_t up = call.at(0).number(); up > 0 && frame != nullptr; --up) frame = frame->caller;
   if (frame == nullptr || call.at(0).is(Type::unknown)) return {};
   const ModuleState& module = *frame->scope->module;
   const Value file = Value::literal(module.module.path);
-  return in.record("Frame", {{"__file__", file},
-                             {"f_code", in.record("Code", {{"co_filename", file}})},
-                             {"f_globals", Value(Type::dict, module.scope->variables)}});
+  return py.heap.record("Frame", {{"__file__", file},
+                                  {"f_code", py.heap.record("Code", {{"co_filename", file}})},
+                                  {"f_globals", Value(Type::dict, module.scope->variables)}});
 }
 
-Value file_of(Interpreter& in, const Call& call) {
-  if (!call.at(0).is(Type::function)) return in.find_attribute(call.at(0), "__file__").or_else({});
+Value file_of(Analyser& py, const Call& call) {
+  if (!call.at(0).is(Type::function)) return py.attributes.find_attribute(call.at(0), "__file__").or_else({});
   return Value::literal(call.at(0).as<Function>().scope->module->module.path);
 }
 
-Value absent(Interpreter& /*in*/, const Call& /*call*/) { return Value::unbound(); }
+Value absent(Analyser& /*py*/, const Call& /*call*/) { return Value::unbound(); }
 
 constexpr NamedModel models[] = {
-    {"sys.platform", [](Interpreter& in, const Call&) { return by_system(in, "linux", "darwin"); }, when_read},
-    {"os.name", [](Interpreter&, const Call&) { return Value::literal("posix"); }, when_read},
+    {"sys.platform", [](Analyser& py, const Call&) { return by_system(py, "linux", "darwin"); }, when_read},
+    {"os.name", [](Analyser&, const Call&) { return Value::literal("posix"); }, when_read},
     {"sys.byteorder",
-     [](Interpreter& in, const Call&) {
-       const Arch arch = in.target().platform.arch;
+     [](Analyser& py, const Call&) {
+       const Arch arch = py.target().platform.arch;
        return Value::literal(arch == Arch::s390x || arch == Arch::ppc64 ? "big" : "little");
      },
      when_read},
-    {"sys.maxsize", [](Interpreter& in, const Call&) { return Value::integer(is_32_bit(in) ? INT32_MAX : INT64_MAX); },
+    {"sys.maxsize", [](Analyser& py, const Call&) { return Value::integer(is_32_bit(py) ? INT32_MAX : INT64_MAX); },
      when_read},
-    {"sys.implementation.name", [](Interpreter&, const Call&) { return Value::literal("cpython"); }, when_read},
+    {"sys.implementation.name", [](Analyser&, const Call&) { return Value::literal("cpython"); }, when_read},
     {"sys.version_info", version_info, when_read},
     {"sys.version", version, when_read},
     {"sys.builtin_module_names",
-     [](Interpreter& in, const Call&) { return in.list({Value::literal("posix")}, Type::tuple, true); }, when_read},
+     [](Analyser& py, const Call&) { return py.heap.list({Value::literal("posix")}, Type::tuple, true); }, when_read},
     {"sys.hexversion", hex_version, when_read},
     {"sys.prefix sys.exec_prefix", prefix, when_read},
     {"sys.base_prefix sys.base_exec_prefix", base_prefix, when_read},
     {"sys.executable",
-     [](Interpreter& in, const Call& call) { return in.binary("+", prefix(in, call), Value::literal("/bin/python")); },
+     [](Analyser& py, const Call& call) {
+       return py.operators.binary("+", prefix(py, call), Value::literal("/bin/python"));
+     },
      when_read},
     {"sys.argv sys.orig_argv",
-     [](Interpreter& in, const Call&) { return in.run().module->is_own ? Value() : in.list({Value::literal("")}); },
+     [](Analyser& py, const Call&) { return py.run().module->is_own ? Value() : py.heap.list({Value::literal("")}); },
      when_read},
     {"sys.frozen sys._MEIPASS sys.real_prefix sys.pypy_version_info sys.gettotalrefcount sys.getwindowsversion "
      "sys.getandroidapilevel os.add_dll_directory ctypes.WinDLL ctypes.windll ctypes.OleDLL ctypes.oledll",
@@ -179,15 +181,16 @@ constexpr NamedModel models[] = {
     {"platform.machine", machine},
     {"platform.uname os.uname", uname},
     {"platform.python_version", version},
-    {"platform.python_implementation", [](Interpreter&, const Call&) { return Value::literal("CPython"); }},
+    {"platform.python_implementation", [](Analyser&, const Call&) { return Value::literal("CPython"); }},
     {"platform.architecture",
-     [](Interpreter& in, const Call&) {
-       return in.list({Value::literal(is_32_bit(in) ? "32bit" : "64bit"), {}}, Type::tuple);
+     [](Analyser& py, const Call&) {
+       return py.heap.list({Value::literal(is_32_bit(py) ? "32bit" : "64bit"), {}}, Type::tuple);
      }},
     {"sysconfig.get_path", install_path},
     {"sysconfig.get_paths", install_paths},
     {"sysconfig.get_config_var distutils.sysconfig.get_config_var", config_variable},
-    {"site.getsitepackages", [](Interpreter& in, const Call&) { return in.texts(in.target().python().site_folders); }},
+    {"site.getsitepackages",
+     [](Analyser& py, const Call&) { return py.heap.texts(py.target().python().site_folders); }},
     {"os.getenv os.environ.get", get_variable},
     {"os.environ.__getitem__", variable_item},
     {"os.environ.__contains__", has_variable},
@@ -201,11 +204,11 @@ constexpr NamedModel models[] = {
 
 std::span<const NamedModel> system_models() { return models; }
 
-Value environment_variable(Interpreter& in, const Value& name) {
+Value environment_variable(Analyser& py, const Value& name) {
   if (!name.is(Type::text)) return {};
-  if (const Value set = in.realm().variables.get(name); set.is_bound())
+  if (const Value set = py.realm().variables.get(name); set.is_bound())
     return set.is(Type::none) ? Value::unbound() : set;
-  const auto& variables = in.target().environment.variables;
+  const auto& variables = py.target().environment.variables;
   const auto found = variables.find(std::string(name.text()));
   return found != variables.end() ? Value::literal(found->second) : Value::unbound();
 }

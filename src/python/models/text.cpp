@@ -10,10 +10,10 @@ constexpr std::string_view white_space = " \t\n\r\f\v";
 /// Builds a string that is unknown if any piece is.
 class Builder {
  public:
-  explicit Builder(Interpreter& in) : in_(in) {}
+  explicit Builder(Analyser& py) : py_(py) {}
 
   void add(std::string_view piece) {
-    is_known_ = is_known_ && in_.spend(piece.size() / 64);
+    is_known_ = is_known_ && py_.budget.spend(piece.size() / 64);
     if (is_known_) text_ += piece;
   }
   void add(const Value& piece) {
@@ -21,10 +21,10 @@ class Builder {
     guessed_ = guessed_ || piece.guessed();
     add(piece.text());
   }
-  Value finish() { return is_known_ ? in_.text(text_).guessed_if(guessed_) : Value(); }
+  Value finish() { return is_known_ ? py_.heap.text(text_).guessed_if(guessed_) : Value(); }
 
  private:
-  Interpreter& in_;
+  Analyser& py_;
   std::string text_;
   bool is_known_ = true;
   bool guessed_ = false;
@@ -32,18 +32,18 @@ class Builder {
 
 /// Runs `Method` only when the string and its first `Count` arguments are known text.
 template <std::size_t Count, Model Method>
-Value with_text(Interpreter& in, const Call& call) {
+Value with_text(Analyser& py, const Call& call) {
   for (std::size_t index = 0; index <= Count; ++index) {
     if (!call.at(index).is(Type::text)) return {};
   }
-  in.spend(call.at(0).text().size() / 64);
-  return Method(in, call);
+  py.budget.spend(call.at(0).text().size() / 64);
+  return Method(py, call);
 }
 
 template <bool AtStart>
-Value has_affix(Interpreter& in, const Call& call) {
+Value has_affix(Analyser& py, const Call& call) {
   const std::string_view text = call.at(0).text();
-  const Value affixes = call.at(1).is_sequence() ? call.at(1) : in.list({call.at(1)});
+  const Value affixes = call.at(1).is_sequence() ? call.at(1) : py.heap.list({call.at(1)});
   for (const Value& affix : affixes.as<List>().items) {
     if (!affix.is(Type::text)) return {};
     if (AtStart ? text.starts_with(affix.text()) : text.ends_with(affix.text())) return Value::boolean(true);
@@ -52,14 +52,14 @@ Value has_affix(Interpreter& in, const Call& call) {
 }
 
 template <bool AtStart>
-Value remove_affix(Interpreter& in, const Call& call) {
+Value remove_affix(Analyser& py, const Call& call) {
   const std::string_view text = call.at(0).text();
-  const std::size_t size = has_affix<AtStart>(in, call).number() != 0 ? call.at(1).text().size() : 0;
+  const std::size_t size = has_affix<AtStart>(py, call).number() != 0 ? call.at(1).text().size() : 0;
   return Value::literal(text.substr(AtStart ? size : 0, text.size() - size));
 }
 
 template <bool Left, bool Right>
-Value strip(Interpreter& /*in*/, const Call& call) {
+Value strip(Analyser& /*py*/, const Call& call) {
   if (call.at(1).is(Type::unknown)) return {};
   const std::string_view unwanted = call.at(1).is_absent() ? white_space : call.at(1).text();
   std::string_view text = call.at(0).text();
@@ -68,20 +68,20 @@ Value strip(Interpreter& /*in*/, const Call& call) {
   return Value::literal(text);
 }
 
-Value upper(Interpreter& in, const Call& call) {
+Value upper(Analyser& py, const Call& call) {
   std::string text(call.at(0).text());
   for (char& letter : text) letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-  return in.text(text);
+  return py.heap.text(text);
 }
 
 template <bool FromLeft>
-Value split_text(Interpreter& in, const Call& call) {
+Value split_text(Analyser& py, const Call& call) {
   const Value separator = call.at(1, "sep");
   const std::string_view mark = separator.text();
   if (!separator.is_absent() && (!separator.is(Type::text) || mark.empty())) return {};
   std::string_view rest = mark.empty() ? trim(call.at(0).text()) : call.at(0).text();
   std::vector<Value> parts;
-  for (std::int64_t left = call.at(2, "maxsplit").or_else(Value::integer(-1)).number(); left != 0 && in.spend(1);
+  for (std::int64_t left = call.at(2, "maxsplit").or_else(Value::integer(-1)).number(); left != 0 && py.budget.spend(1);
        --left) {
     const std::size_t forward = mark.empty() ? rest.find_first_of(white_space) : rest.find(mark);
     if (forward == npos) break;
@@ -94,30 +94,30 @@ Value split_text(Interpreter& in, const Call& call) {
   }
   if (!mark.empty() || !rest.empty()) parts.push_back(Value::literal(rest));
   if (!FromLeft) std::reverse(parts.begin(), parts.end());
-  return in.stopped() ? Value() : in.list(std::move(parts));
+  return py.stopped() ? Value() : py.heap.list(std::move(parts));
 }
 
 template <bool FromLeft>
-Value find(Interpreter& /*in*/, const Call& call) {
+Value find(Analyser& /*py*/, const Call& call) {
   const std::string_view text = call.at(0).text();
   const std::size_t found = FromLeft ? text.find(call.at(1).text()) : text.rfind(call.at(1).text());
   return call.arguments.size() > 2 ? Value() : Value::integer(static_cast<std::int64_t>(found));
 }
 
 template <bool FromLeft>
-Value partition(Interpreter& in, const Call& call) {
+Value partition(Analyser& py, const Call& call) {
   const std::string_view text = call.at(0).text();
-  const std::int64_t found = find<FromLeft>(in, {{call.at(0), call.at(1)}}).number();
+  const std::int64_t found = find<FromLeft>(py, {{call.at(0), call.at(1)}}).number();
   const std::size_t start = found >= 0 ? static_cast<std::size_t>(found) : text.size() * (FromLeft ? 1 : 0);
   const std::size_t size = found >= 0 ? call.at(1).text().size() : 0;
-  return in.list({Value::literal(text.substr(0, start)), Value::literal(text.substr(start, size)),
-                  Value::literal(text.substr(start + size))},
-                 Type::tuple);
+  return py.heap.list({Value::literal(text.substr(0, start)), Value::literal(text.substr(start, size)),
+                       Value::literal(text.substr(start + size))},
+                      Type::tuple);
 }
 
-Value join_texts(Interpreter& in, const Call& call) {
-  const List items = in.items_of(call.at(1));
-  Builder result(in);
+Value join_texts(Analyser& py, const Call& call) {
+  const List items = py.operators.items_of(call.at(1));
+  Builder result(py);
   for (const Value& item : items.items) {
     if (&item != items.items.data()) result.add(call.at(0));
     result.add(item);
@@ -125,13 +125,13 @@ Value join_texts(Interpreter& in, const Call& call) {
   return items.partial ? Value() : result.finish();
 }
 
-Value replace(Interpreter& in, const Call& call) {
-  return join_texts(in, {{call.at(2), split_text<true>(in, {{call.at(0), call.at(1), call.at(3)}})}});
+Value replace(Analyser& py, const Call& call) {
+  return join_texts(py, {{call.at(2), split_text<true>(py, {{call.at(0), call.at(1), call.at(3)}})}});
 }
 
-Value format(Interpreter& in, const Call& call) {
+Value format(Analyser& py, const Call& call) {
   std::string_view rest = call.at(0).text();
-  Builder result(in);
+  Builder result(py);
   std::size_t next = 1;
   for (std::size_t brace = rest.find_first_of("{}"); brace != npos; brace = rest.find_first_of("{}")) {
     const bool doubled = brace + 1 < rest.size() && rest[brace + 1] == rest[brace];
@@ -142,7 +142,7 @@ Value format(Interpreter& in, const Call& call) {
       std::string_view field = rest.substr(brace + 1, end - brace - 1);
       if (field.ends_with(":s") || field.ends_with(":d") || field.ends_with("!s")) field.remove_suffix(2);
       const auto position = field.empty() ? std::optional<std::int64_t>(next++ - 1) : parse_integer(field);
-      result.add(in.to_text(position ? call.at(static_cast<std::size_t>(*position) + 1) : call.named(field)));
+      result.add(py.operators.to_text(position ? call.at(static_cast<std::size_t>(*position) + 1) : call.named(field)));
     }
     rest.remove_prefix(end + 1);
   }
@@ -150,11 +150,11 @@ Value format(Interpreter& in, const Call& call) {
   return result.finish();
 }
 
-Value is_digit(Interpreter& /*in*/, const Call& call) {
+Value is_digit(Analyser& /*py*/, const Call& call) {
   return Value::boolean(!call.at(0).text().empty() && call.at(0).text().find_first_not_of("0123456789") == npos);
 }
 
-Value to_lower(Interpreter& in, const Call& call) { return in.text(lower(call.at(0).text())); }
+Value to_lower(Analyser& py, const Call& call) { return py.heap.text(lower(call.at(0).text())); }
 
 constexpr NamedModel models[] = {
     {"str.encode str.decode", first_argument},
@@ -184,16 +184,16 @@ constexpr NamedModel models[] = {
 
 std::span<const NamedModel> text_models() { return models; }
 
-Value split_text_lines(Interpreter& in, const Call& call) {
-  if (!call.at(0).is(Type::text) || !in.spend(call.at(0).text().size() / 64)) return {};
+Value split_text_lines(Analyser& py, const Call& call) {
+  if (!call.at(0).is(Type::text) || !py.budget.spend(call.at(0).text().size() / 64)) return {};
   std::vector<Value> lines;
   for (const std::string_view line : split_lines(call.at(0).text())) lines.push_back(Value::literal(line));
-  return in.list(std::move(lines));
+  return py.heap.list(std::move(lines));
 }
 
-Value format_percent(Interpreter& in, std::string_view format, const Value& arguments) {
+Value format_percent(Analyser& py, std::string_view format, const Value& arguments) {
   const std::vector<Value> values = arguments.is(Type::tuple) ? arguments.as<List>().items : std::vector{arguments};
-  Builder result(in);
+  Builder result(py);
   std::size_t next = 0;
   for (std::size_t percent = format.find('%'); percent != npos; percent = format.find('%')) {
     result.add(format.substr(0, percent));
@@ -201,7 +201,7 @@ Value format_percent(Interpreter& in, std::string_view format, const Value& argu
     if (code == "%") {
       result.add(code);
     } else if ((code == "s" || code == "d" || code == "i") && next < values.size()) {
-      result.add(in.to_text(values[next++]));
+      result.add(py.operators.to_text(values[next++]));
     } else {
       return {};
     }

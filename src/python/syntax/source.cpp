@@ -10,7 +10,8 @@ namespace linkclash::python {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-constexpr std::size_t largest_source = std::size_t{64} << 20U;
+/// A tree takes up to 32 times the size of its source.
+constexpr std::size_t largest_source = std::size_t{16} << 20U;
 
 /// PEP 263: a comment on one of the first two lines.
 std::string declared_encoding(std::string_view text) {
@@ -84,7 +85,7 @@ std::string_view final_name(const Node& expression) {
 
 Source::Source(std::string_view path, Blob content) : path_(path) {
   if (content.data.size() > largest_source) {
-    report("too large to be Python source");
+    refuse("it is larger than 16 MiB, the limit for Python source");
   } else {
     content_ = decode(std::move(content));
   }
@@ -109,6 +110,11 @@ int Source::line_of(std::size_t offset) {
   counted_line_ += offset >= counted_offset_ ? between : -between;
   counted_offset_ = offset;
   return counted_line_;
+}
+
+void Source::refuse(std::string_view problem) {
+  report(problem);
+  is_unread_ = true;
 }
 
 void Source::report(std::string_view problem) {

@@ -29,6 +29,9 @@ class Source {
   /// The first thing that could not be read, with its line.
   [[nodiscard]] const std::string& problem() const { return problem_; }
   void report(std::string_view problem);
+  /// As `report`, when none of the file could be read.
+  void refuse(std::string_view problem);
+  [[nodiscard]] bool is_unread() const { return is_unread_; }
   Arena& arena() { return arena_; }
 
  private:
@@ -38,6 +41,7 @@ class Source {
   Node root_;
   std::unordered_map<const char*, Node> definitions_;
   std::string problem_;
+  bool is_unread_ = false;
   // Lines are counted on demand, from the last place that was asked about.
   std::size_t counted_offset_ = 0;
   int counted_line_ = 1;

@@ -2,13 +2,11 @@
 #include <utility>
 
 #include "../models/models.hpp"
-#include "interpreter.hpp"
+#include "analyser.hpp"
 #include "linkclash/base/path.hpp"
 
 namespace linkclash::python {
 namespace {
-
-constexpr std::int64_t steps_a_module = 3'000'000;
 
 std::vector<std::string> folders_in(const Value& sequence) {
   std::vector<std::string> folders;
@@ -24,8 +22,7 @@ Value search_folders(const ModuleState& package) {
 
 }  // namespace
 
-ModuleState& Interpreter::new_module(std::string_view name, const Location& location, ModuleState* parent,
-                                     Realm* realm) {
+ModuleState& Registry::new_module(std::string_view name, const Location& location, ModuleState* parent, Realm* realm) {
   ModuleState& state = modules_.emplace_back();
   state.module = {.id = static_cast<std::uint32_t>(modules_.size() - 1),
                   .kind = location.kind,
@@ -49,32 +46,31 @@ ModuleState& Interpreter::new_module(std::string_view name, const Location& loca
   return state;
 }
 
-ModuleState& Interpreter::module_at(std::string_view name, const Location& location, ModuleState* parent,
-                                    Realm* realm) {
+ModuleState& Registry::module_at(std::string_view name, const Location& location, ModuleState* parent, Realm* realm) {
   ModuleState*& known = modules_by_file_[{std::string(name), location.path}];
   if (known == nullptr) known = &new_module(name, location, parent, realm);
   return *known;
 }
 
-ModuleState& Interpreter::resolve_top(std::string_view name) {
+ModuleState& Registry::resolve_top(std::string_view name) {
   auto usual = top_modules_.find(name);
   if (usual == top_modules_.end()) {
     const Location location = target_.finder.locate_top(target_.python().module_path, name);
     usual = top_modules_.emplace(name, &module_at(name, location, nullptr, nullptr)).first;
   }
   ModuleState& module = *usual->second;
-  if (run_ == nullptr || !realm().path.is_sequence() || module.is_standard) return module;
-  if (module.realm == &realm() && !realm().forgot_itself) return module;
-  const Location location = target_.finder.locate_top(folders_in(realm().path), name);
+  if (run_ == nullptr || !py_.realm().path.is_sequence() || module.is_standard) return module;
+  if (module.realm == &py_.realm() && !py_.realm().forgot_itself) return module;
+  const Location location = target_.finder.locate_top(folders_in(py_.realm().path), name);
   return !location.exists() || location.path == module.module.path ? module
-                                                                   : module_at(name, location, nullptr, &realm());
+                                                                   : module_at(name, location, nullptr, &py_.realm());
 }
 
-ModuleState& Interpreter::resolve_child(ModuleState& parent, std::string_view name) {
+ModuleState& Registry::resolve_child(ModuleState& parent, std::string_view name) {
   const auto known = parent.children.find(leaf_name(name));
   if (known != parent.children.end() && known->second->exists()) return *known->second;
   // The package's code may change where its modules are sought.
-  if (!is_out_of_reach(parent)) load(parent);
+  if (!py_.imports.is_out_of_reach(parent)) load(parent);
   const Value changed = search_folders(parent);
   Location location;
   if (changed.is_sequence()) location = target_.finder.locate_child(folders_in(changed), name);
@@ -86,11 +82,12 @@ ModuleState& Interpreter::resolve_child(ModuleState& parent, std::string_view na
 }
 
 /// A package may put another, or a proxy that has the other's __path__, in sys.modules under a name of its own.
-ModuleState& Interpreter::follow_alias(ModuleState& module) {
+ModuleState& Registry::follow_alias(ModuleState& module) {
   if (module.alias == nullptr && !module.exists() && run_ != nullptr) {
-    const Value registered = registered_module(module.module.name);
+    const Value registered = py_.imports.registered_module(module.module.name);
     if (registered.is(Type::module)) module.alias = &registered.as<ModuleState>();
-    const Value folders = registered.is(Type::instance) ? find_attribute(registered, "__path__") : Value();
+    const Value folders =
+        registered.is(Type::instance) ? py_.attributes.find_attribute(registered, "__path__") : Value();
     if (folders.is_sequence() && !folders_in(folders).empty()) {
       const std::string file = join_path(folders_in(folders)[0], "__init__.py");
       const auto known = modules_by_file_.find({target_.finder.module_name(file), file});
@@ -100,7 +97,7 @@ ModuleState& Interpreter::follow_alias(ModuleState& module) {
   return module.alias != nullptr ? *module.alias : module;
 }
 
-ModuleState& Interpreter::resolve(std::string_view name) {
+ModuleState& Registry::resolve(std::string_view name) {
   name = name.substr(0, longest_module_name);
   std::size_t dot = name.find('.');
   ModuleState* module = &resolve_top(name.substr(0, dot));
@@ -111,31 +108,32 @@ ModuleState& Interpreter::resolve(std::string_view name) {
   return *module;
 }
 
-Value Interpreter::search_path() {
-  if (!realm().path.is_bound()) {
-    realm().path = texts(target_.python().module_path);
+Value Registry::search_path() {
+  if (!py_.realm().path.is_bound()) {
+    py_.realm().path = py_.heap.texts(target_.python().module_path);
     // The first entry is the program's folder, which is not known.
-    List& path = realm().path.as<List>();
+    List& path = py_.realm().path.as<List>();
     path.items.insert(path.items.begin(), Value::literal(""));
     path.epoch = 0;
   }
-  return realm().path;
+  return py_.realm().path;
 }
 
-void Interpreter::in_module(ModuleState& module, Operations& operations, const std::function<void()>& work) {
-  Run run{.module = &module, .operations = &operations, .stamp = ++stamps_, .reserve = steps_a_module};
+void Registry::in_module(ModuleState& module, Operations& operations, const std::function<void()>& work) {
+  Run run{.module = &module,
+          .operations = &operations,
+          .stamp = py_.recorder.new_stamp(),
+          .reserve = Budget::steps_a_module};
   Run* const outer = std::exchange(run_, &run);
-  const auto counts = std::pair(guesses_, steps_);
   if (module.scope == nullptr) create_namespace(module);
   Frame frame{.scope = module.scope};
   run.frame = &frame;
   work();
-  std::tie(guesses_, steps_) = counts;
   run_ = outer;
 }
 
-void Interpreter::create_namespace(ModuleState& module) {
-  module.scope = &new_scope(nullptr);
+void Registry::create_namespace(ModuleState& module) {
+  module.scope = &py_.heap.new_scope(nullptr);
   module.scope->captured = true;
   Table& globals = *module.scope->variables;
   const std::string_view name = module.module.name;
@@ -143,27 +141,28 @@ void Interpreter::create_namespace(ModuleState& module) {
   globals.set("__package__", Value::literal(module.folders.empty() ? parent_name(name) : name));
   if (module.module.kind != Module::Kind::namespace_package)
     globals.set("__file__", Value::literal(module.module.path));
-  if (!module.folders.empty()) globals.set("__path__", texts(module.folders));
+  if (!module.folders.empty()) globals.set("__path__", py_.heap.texts(module.folders));
   globals.partial = module.module.kind == Module::Kind::extension;
 }
 
-void Interpreter::run_source(Source& source) {
+void Registry::run_source(Source& source) {
   ModuleState& module = *run_->module;
   // Functions find their source through their scope, so each cell of a notebook has its own, with the same names.
   if (module.scope->source == nullptr) module.scope->source = &source;
   if (module.scope->source != &source)
-    run_->frame->scope = &scopes_.emplace_back(Scope{module.scope->variables, nullptr, &module, &source, {}, true});
-  execute_block(source.root());
+    run_->frame->scope = &py_.heap.keep(Namespace{module.scope->variables, nullptr, &module, &source, {}, true});
+  py_.statements.execute_block(source.root());
   if (!source.problem().empty()) module.scope->variables->partial = true;
   if (module.module.problem.empty()) module.module.problem = source.problem();
+  module.module.is_unread = module.module.is_unread || source.is_unread();
 }
 
-void Interpreter::load(ModuleState& module) {
+void Registry::load(ModuleState& module) {
   if (module.stage != ModuleState::Stage::found || !module.exists()) return;
   if (module.parent != nullptr) load(*module.parent);
   if (module.stage != ModuleState::Stage::found) return;
-  const Deeper deeper(*this);
-  if (depth_ > deepest * 2 / 3) {
+  const Budget::Deeper deeper(py_.budget);
+  if (deeper.too_deep_for_module()) {
     waiting_.push_back(&module);
     return;
   }
@@ -173,7 +172,8 @@ void Interpreter::load(ModuleState& module) {
   in_module(module, module.module.at_import, [&] {
     if (facts.kind == Module::Kind::source) run_source(target_.files.source(facts.path));
     if (facts.kind == Module::Kind::extension) {
-      for (const std::string& name : target_.files.extension_imports(facts.name, facts.path)) import_module(name);
+      for (const std::string& name : target_.files.extension_imports(facts.name, facts.path))
+        py_.imports.import_module(name);
     }
     apply_hints(module);
   });
@@ -182,26 +182,26 @@ void Interpreter::load(ModuleState& module) {
   unsurveyed_.push_back(&module);
 }
 
-void Interpreter::apply_hints(ModuleState& module) {
+void Registry::apply_hints(ModuleState& module) {
   const std::string_view folder = module.folders.empty() ? dir_name(module.module.path) : module.folders.front();
   for (const ruleset::ModuleHint& hint : target_.hints) {
     if (hint.module != module.module.name) continue;
     Operations* const usual = run_->operations;
     if (hint.later) run_->operations = &module.module.later;
     for (const std::string& name : hint.imports) {
-      if (ModuleState& imported = resolve(name); imported.exists()) import_module(imported);
+      if (ModuleState& imported = resolve(name); imported.exists()) py_.imports.import_module(imported);
     }
     for (const std::string& pattern : hint.opens) {
-      for (const std::string& file : expand_pattern(*this, normal_path(join_path(folder, pattern)))) {
-        emit({.kind = Operation::Kind::open_library, .text = file, .flags = {.global = hint.global}});
+      for (const std::string& file : expand_pattern(py_, normal_path(join_path(folder, pattern)))) {
+        py_.recorder.emit({.kind = Operation::Kind::open_library, .text = file, .flags = {.global = hint.global}});
       }
     }
     run_->operations = usual;
-    start_stretch();
+    py_.recorder.start_stretch();
   }
 }
 
-void Interpreter::finish() {
+void Registry::finish() {
   while (!waiting_.empty() || !unsurveyed_.empty()) {
     auto& queue = waiting_.empty() ? unsurveyed_ : waiting_;
     ModuleState& module = *queue.front();
@@ -209,19 +209,19 @@ void Interpreter::finish() {
     if (&queue == &waiting_) {
       load(module);
     } else {
-      survey(module);
+      py_.surveyor.survey(module);
     }
   }
 }
 
-ModuleState& Interpreter::analyse(std::string_view name) {
+ModuleState& Registry::analyse(std::string_view name) {
   ModuleState& module = resolve(name);
   load(module);
   finish();
   return module;
 }
 
-ModuleState& Interpreter::analyse(const Program& program) {
+ModuleState& Registry::analyse(const Program& program) {
   ModuleState& module = new_module(program.name, {Module::Kind::source, program.path}, nullptr, nullptr);
   module.is_own = program.is_own;
   module.is_standard = false;
@@ -232,15 +232,15 @@ ModuleState& Interpreter::analyse(const Program& program) {
     std::vector<std::string> folders = program.folders;
     for (ModuleState* earlier : program.prelude) {
       for (const std::string& folder : folders_in(earlier->realm->path)) add_once(folders, folder);
-      import_module(*earlier);
+      py_.imports.import_module(*earlier);
     }
     auto& path = search_path().as<List>().items;
-    const Value added = texts(folders);
+    const Value added = py_.heap.texts(folders);
     path.insert(path.begin(), added.as<List>().items.begin(), added.as<List>().items.end());
-    if (!parent_name(program.name).empty()) import_module(parent_name(program.name));
+    if (!parent_name(program.name).empty()) py_.imports.import_module(parent_name(program.name));
     for (Source* source : program.sources) run_source(*source);
-    run_->frame->scope = &scopes_.emplace_back(Scope{module.scope->variables, nullptr, &module});
-    for (const std::string& name : program.imports) import_module(name);
+    run_->frame->scope = &py_.heap.keep(Namespace{module.scope->variables, nullptr, &module});
+    for (const std::string& name : program.imports) py_.imports.import_module(name);
   });
   module.stage = ModuleState::Stage::done;
   unsurveyed_.push_back(&module);

@@ -1,28 +1,13 @@
 // Records operations: those made at import, and those that a module's functions may make later.
 #include <utility>
 
-#include "interpreter.hpp"
+#include "analyser.hpp"
 #include "linkclash/base/path.hpp"
 
 namespace linkclash::python {
 namespace {
 
 using Kind = Operation::Kind;
-
-constexpr std::size_t most_operations = 20'000;
-constexpr std::size_t most_surveyed = 5'000;
-constexpr int deepest_trial = 4;
-constexpr std::int64_t steps_a_survey = 20'000;
-
-struct Flag {
-  std::string_view name;
-  std::int64_t on_linux;
-  std::int64_t on_macos;  // Negative when there is none.
-};
-
-constexpr Flag known_flags[] = {
-    {"RTLD_LAZY", 1, 1},      {"RTLD_NOW", 2, 2},       {"RTLD_LOCAL", 0, 4},           {"RTLD_GLOBAL", 0x100, 8},
-    {"RTLD_NOLOAD", 4, 0x10}, {"RTLD_DEEPBIND", 8, -1}, {"RTLD_NODELETE", 0x1000, 0x80}};
 
 bool same_effect(const Operation& left, const Operation& right) {
   return left.kind == right.kind && left.module == right.module && left.text == right.text && left.flags == right.flags;
@@ -38,6 +23,16 @@ const Operation& sole_effect(const Operation* operation) {
   return operation->body.size() == 1 ? operation->body[0] : *operation;
 }
 
+struct Flag {
+  std::string_view name;
+  std::int64_t on_linux;
+  std::int64_t on_macos;  // Negative when there is none.
+};
+
+constexpr Flag known_flags[] = {
+    {"RTLD_LAZY", 1, 1},      {"RTLD_NOW", 2, 2},       {"RTLD_LOCAL", 0, 4},           {"RTLD_GLOBAL", 0x100, 8},
+    {"RTLD_NOLOAD", 4, 0x10}, {"RTLD_DEEPBIND", 8, -1}, {"RTLD_NODELETE", 0x1000, 0x80}};
+
 /// The opens and forks among `operations`, each as an attempt if it was part of one.
 Operations opens_and_forks(Operations operations) {
   for (Operation& operation : operations) {
@@ -50,13 +45,9 @@ Operations opens_and_forks(Operations operations) {
   return operations;
 }
 
-const Node& node_of(const Value& definition) {
-  return definition.is(Type::function) ? *definition.as<Function>().node : *definition.as<Class>().node;
-}
-
 }  // namespace
 
-Value Interpreter::flag_named(std::string_view name) const {
+Value Recorder::flag_named(std::string_view name) const {
   for (const Flag& flag : known_flags) {
     const std::int64_t bits = target_.is_macos() ? flag.on_macos : flag.on_linux;
     if (flag.name == name && bits >= 0) return Value::integer(bits);
@@ -64,16 +55,16 @@ Value Interpreter::flag_named(std::string_view name) const {
   return Value::unbound();
 }
 
-OpenFlags Interpreter::to_flags(std::int64_t bits) const {
+OpenFlags Recorder::to_flags(std::int64_t bits) const {
   const auto is_set = [&](std::string_view name) { return (bits & flag_named(name).number()) != 0; };
   return {is_set("RTLD_GLOBAL"), is_set("RTLD_LOCAL"), is_set("RTLD_LAZY"), is_set("RTLD_DEEPBIND"),
           is_set("RTLD_NOLOAD")};
 }
 
 /// The innermost line of a file, but for the user's own module the innermost line of theirs.
-SourceLine Interpreter::here() {
+SourceLine Recorder::here() {
   const Frame* frame = run_->frame;
-  const auto is_elsewhere = [&](const Scope& scope) {
+  const auto is_elsewhere = [&](const Namespace& scope) {
     return (scope.source != nullptr && scope.source->path().empty()) || (run_->module->is_own && !scope.module->is_own);
   };
   while (frame->caller != nullptr && is_elsewhere(*frame->scope)) frame = frame->caller;
@@ -82,8 +73,8 @@ SourceLine Interpreter::here() {
   return {source->path(), source->line_of(frame->offset)};
 }
 
-void Interpreter::emit(Operation operation) {
-  if (run_->operations->size() >= most_operations) {
+void Recorder::emit(Operation operation) {
+  if (run_->operations->size() >= Budget::most_operations) {
     if (run_->module->module.problem.empty()) run_->module->module.problem = "it loads too much to follow";
     return;
   }
@@ -91,10 +82,10 @@ void Interpreter::emit(Operation operation) {
   run_->operations->push_back(std::move(operation));
 }
 
-void Interpreter::replay(const Operations& operations) {
+void Recorder::replay(const Operations& operations) {
   for (Operation operation : operations) {
     if (operation.kind == Kind::import_module) {
-      ModuleState& module = modules_[operation.module->id];
+      ModuleState& module = py_.registry.state_of(*operation.module);
       if (std::exchange(module.stamp, run_->stamp) == run_->stamp) continue;
       operation.where = {};
     }
@@ -103,14 +94,14 @@ void Interpreter::replay(const Operations& operations) {
   }
 }
 
-void Interpreter::open_library(const Value& file, const Value& mode, std::string_view spelling) {
+void Recorder::open_library(const Value& file, const Value& mode, std::string_view spelling) {
   if (file.is_absent() || (file.is_pathlike() && file.text().empty())) return;  // The program itself.
   const std::string_view name = file.text();
   const bool is_path = contains(name, "/");
   const bool is_unsure = run_->doubt > 0 || file.guessed();
   const bool is_opaque = target_.is_macos() && (name.starts_with("/usr/lib/") || name.starts_with("/System/"));
   const bool is_missing = name.starts_with('/') && !is_opaque && !target_.tree().is_file(name);
-  if ((is_missing || name.ends_with(".dll")) && (raise("OSError") || run_->surveying)) return;
+  if ((is_missing || name.ends_with(".dll")) && (py_.exceptions.raise("OSError") || run_->surveying)) return;
   // A relative path depends on the working folder.
   if (!file.is_pathlike() || (is_path && name[0] != '/' && name[0] != '@') || (is_missing && is_unsure)) {
     emit({.kind = Kind::unresolved_load, .text = std::string(spelling)});
@@ -129,7 +120,7 @@ void Interpreter::open_library(const Value& file, const Value& mode, std::string
   if (is_path || !is_unsure) emit(std::move(open));
 }
 
-void Interpreter::set_flags(const Value& flags) {
+void Recorder::set_flags(const Value& flags) {
   // Flags that are not known were most likely saved earlier, and are being put back.
   const Value known = flags.is_number() || flags.is(Type::flags) ? flags : Value::flags(0);
   const OpenFlags wanted = to_flags(known.number());
@@ -138,13 +129,13 @@ void Interpreter::set_flags(const Value& flags) {
   emit({.kind = Kind::set_flags, .flags = wanted, .relative = known.is(Type::flags)});
 }
 
-Operations Interpreter::trial(const std::function<void()>& work) {
+Operations Recorder::trial(const std::function<void()>& work) {
   Operations operations;
-  const Deeper deeper(*this);
-  if (run_->trials >= deepest_trial || deeper.too_deep()) return operations;
+  const Budget::Deeper deeper(py_.budget);
+  if (run_->trials >= Budget::deepest_trial || deeper.too_deep()) return operations;
   Run& run = *run_;
   const Frame frame = *run.frame;
-  const auto saved = std::tuple(run.operations, run.flags, run.doubt, run.epoch, run.raised, guesses_);
+  const auto saved = std::tuple(run.operations, run.flags, run.doubt, run.epoch, run.raised, run_->guesses);
   const std::size_t first_change = run.undo.size();
   run.operations = &operations;
   run.frame->on_yield = nullptr;
@@ -155,70 +146,26 @@ Operations Interpreter::trial(const std::function<void()>& work) {
   work();
   --run.trials;
   for (; run.undo.size() > first_change; run.undo.pop_back()) run.undo.back()();
-  std::tie(run.operations, run.flags, run.doubt, run.epoch, run.raised, guesses_) = saved;
+  std::tie(run.operations, run.flags, run.doubt, run.epoch, run.raised, run_->guesses) = saved;
   *run.frame = frame;
   start_stretch();
   return operations;
 }
 
-void Interpreter::add_later(ModuleState& module, Operations operations) {
+void Recorder::add_later(ModuleState& module, Operations operations) {
   Operations& later = module.module.later;
   for (Operation& operation : module.is_own ? std::move(operations) : opens_and_forks(std::move(operations))) {
     const Operation& effect = sole_effect(&operation);
     const bool repeats =
         effect.kind == Kind::import_module || effect.kind == Kind::open_library || effect.kind == Kind::fork;
-    if (later.size() >= most_operations ||
+    if (later.size() >= Budget::most_operations ||
         (repeats && (holds(later, effect) || holds(module.module.at_import, effect))))
       continue;
     later.push_back(std::move(operation));
   }
 }
 
-void Interpreter::survey_definition(const Value& definition, const Value& receiver) {
-  const Node& node = node_of(definition);
-  if (!surveyed_.insert(&node).second) return;
-  refuel(steps_a_survey);
-  if (definition.is(Type::function)) {
-    const bool is_method = receiver.is_bound() && definition.as<Function>().role != Function::Role::static_method;
-    const Call call{.arguments = is_method ? std::vector{receiver} : std::vector<Value>(), .partial = true};
-    add_later(*run_->module, trial([&] { run_function(definition.as<Function>(), call, nullptr); }));
-    return;
-  }
-  auto& type = definition.as<Class>();
-  build_class(type);
-  const Value instance(Type::instance, &instances_.emplace_back(Instance{&type, {}, &new_table()}));
-  instance.as<Instance>().attributes->partial = true;
-  for (const auto& [name, member] : type.attributes->entries()) {
-    if (!member.is(Type::function) && !member.is(Type::class_object)) continue;
-    const bool is_inside =
-        node_of(member).offset > node.offset && node_of(member).offset < node.offset + node.text_size;
-    if (is_inside && (run_->module->is_own || node_of(member).has(Trait::loads))) survey_definition(member, instance);
-  }
-}
-
-/// Calls functions with unknown arguments, to see what they may load: all of the user's, and of an installed module
-/// those that open a library, or that name such a function and so may tell it which library.
-void Interpreter::survey(ModuleState& module) {
-  std::vector<std::string_view> loaders;
-  for (const Value& definition : module.definitions) {
-    const Node& node = node_of(definition);
-    if (node.has(Trait::loads) && node.is(Syntax::function)) loaders.push_back(defined_name(node));
-  }
-  const auto is_wanted = [&](const Node& node) {
-    return module.is_own || node.has(Trait::loads) || std::any_of(loaders.begin(), loaders.end(), [&](auto name) {
-             return node.is(Syntax::function) && contains(node.text(), concat(name, '('));
-           });
-  };
-  Operations unused;
-  in_module(module, unused, [&] {
-    run_->surveying = true;
-    // A function that is surveyed adds those that it defines.
-    for (std::size_t index = 0; index < std::min(module.definitions.size(), most_surveyed); ++index) {
-      const Value definition = module.definitions[index];
-      if (is_wanted(node_of(definition))) survey_definition(definition, Value::unbound());
-    }
-  });
-  module.definitions = {};
+void Recorder::settle_later(ModuleState& module) {
   // A branch that was passed over may open what the import went on to open anyway.
   std::erase_if(module.module.later, [&](const Operation& operation) {
     const Operation& effect = sole_effect(&operation);
