@@ -4,13 +4,11 @@
 #include <limits>
 
 #include "linkclash/base/error.hpp"
+#include "linkclash/base/run.hpp"
 
 namespace linkclash {
 
-Limits& limits() {
-  static Limits instance;
-  return instance;
-}
+Limits& limits() { return current_run()->limits; }
 
 std::uint64_t parse_size(std::string_view text) {
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));

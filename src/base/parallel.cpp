@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "linkclash/base/run.hpp"
+
 #ifdef __linux__
 #include <sched.h>
 #endif
@@ -28,6 +30,7 @@ struct Batch {
   const std::function<void(std::size_t)>& work;
   std::size_t count;
   const Batch* parent;  ///< The batch whose work made this call.
+  std::shared_ptr<Run> run = current_run();
   std::size_t started = 0;
   std::size_t finished = 0;
   std::size_t failed_index = 0;
@@ -93,6 +96,7 @@ class Pool {
     current_batch = &batch;
     std::exception_ptr failure;
     try {
+      const RunScope scope(batch.run);
       batch.work(index);
     } catch (...) {
       failure = std::current_exception();

@@ -1,4 +1,4 @@
-// Internal. Bounds on what an archive may unpack to, for the whole process.
+// Internal. Bounds on what an archive may unpack to.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ struct Limits {
   std::uint64_t depth = 128;          ///< --max-depth: folders within folders.
 };
 
-/// Change it before any work starts.
+/// Those of the current Run. Change them before its work starts.
 Limits& limits();
 
 /// Reads "4096", "500M", "16G" or "16GiB"; units are powers of 1024. Throws Error.

@@ -51,13 +51,18 @@ struct Header {
   bool symbolic = false;
   bool no_default_libraries = false;     ///< DF_1_NODEFLIB
   bool binds_now = false;                ///< DF_BIND_NOW or DF_1_NOW
+  bool no_dlopen = false;                ///< DF_1_NOOPEN
+  bool fixed_address = false;            ///< ET_EXEC
+  bool marked_as_program = false;        ///< DF_1_PIE
+  bool packs_relocations = false;        ///< DT_RELR
+  std::uint8_t os_abi = 0;               ///< EI_OSABI
   std::optional<bool> executable_stack;  ///< Nothing when PT_GNU_STACK is absent.
   std::uint64_t tls_size = 0;
   std::uint64_t tls_alignment = 0;
   bool two_level = false;     ///< MH_TWOLEVEL
   bool weak_defines = false;  ///< MH_WEAK_DEFINES
   std::string minimum_os;     ///< Of macOS, as "11.0".
-  std::string sdk;
+  std::string sdk;            ///< "0.0" when the file records a build, but no SDK.
   friend bool operator==(const Header&, const Header&) = default;
 };
 

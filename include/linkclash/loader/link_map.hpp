@@ -72,6 +72,7 @@ struct Failure {
     static_tls,
     executable_stack,
     duplicate_rpath,
+    unloadable,  ///< The loader refuses the file, or crashes on it, whatever else is loaded.
   };
 
   Kind kind = Kind::missing_library;
@@ -82,6 +83,7 @@ struct Failure {
   std::vector<Name> symbols;  ///< Missing symbols, or versions.
   std::string detail;         ///< A refused file's path and cause, or the sizes of static TLS.
   const File* refused = nullptr;  ///< The file of another architecture.
+  std::string complaint;          ///< For `unloadable`: the loader's words. `detail` is a clause, as "is a program".
 };
 
 struct OpenResult {
@@ -94,6 +96,7 @@ struct StaticTls {
   std::uint64_t capacity = 0;
   std::uint64_t used = 0;
   std::vector<Index> holders;  ///< In the order that they took their share.
+  Index crowded_out = none;    ///< Of LinkMap::oldest_static_tls only: the first object that found no room.
 };
 
 /// Cheap to copy. It follows glibc, musl or dyld, as the catalog's platform says. For one thread at a time.
@@ -126,6 +129,8 @@ class LinkMap {
   /// The objects that were newly loaded with `root`, in the order that their constructors run.
   [[nodiscard]] std::vector<Index> initialisation_order(Index root) const;
   [[nodiscard]] const StaticTls& static_tls() const;
+  /// The same on the oldest glibc that the target promises, when no system was seen. TLS descriptors could fill it.
+  [[nodiscard]] const StaticTls& oldest_static_tls() const;
 
   /// Where one of an object's references went when it was loaded.
   [[nodiscard]] Binding bind(Index from, const binary::Symbol& reference) const;

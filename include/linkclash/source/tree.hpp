@@ -64,7 +64,10 @@ class Tree {
 /// This machine's own file system. Each tree remembers the folders that it resolved, so keep one for one audit.
 std::shared_ptr<const Tree> host_tree();
 
-/// Host files that were cut short while mapped, sorted. Their lost part read as zeros, so the audit is incomplete.
+/// The files that the current Run read only in part, sorted: those that shrank while mapped, whose lost part read as
+/// zeros, and those of `note_truncated`. With any, the audit is incomplete.
 std::vector<std::string> truncated_files();
+/// Records that reading a file stopped early, where no check would see it.
+void note_truncated(std::string_view display, std::string_view cause);
 
 }  // namespace linkclash::source
