@@ -1,6 +1,7 @@
 // Instructions are told apart by mnemonic: Capstone gives an alias such as `mov` the id of whatever encodes it.
 #include <capstone/capstone.h>
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 
@@ -34,6 +35,19 @@ Flow flow_of(std::string_view name) {
   if (name == "brk" || name == "udf") return Flow::trap;
   const bool branches = name.starts_with("b.") || name == "cbz" || name == "cbnz" || name == "tbz" || name == "tbnz";
   return branches ? Flow::branch : Flow::next;
+}
+
+void note_touched(std::string_view name, const cs_arm64& detail, Instruction& instruction) {
+  const std::span operands(detail.operands, detail.op_count);
+  const auto memory = std::ranges::find(operands, ARM64_OP_MEM, &cs_arm64_op::type);
+  if (memory == operands.end() || register_of(memory->mem.base) == no_register) return;
+  unsigned size = size_of(operands[0].reg) * (name == "ldp" || name == "stp" ? 2 : 1);
+  if (name.ends_with('b')) size = 1;
+  if (name.ends_with('h')) size = 2;
+  if (name.ends_with("sw")) size = 4;
+  instruction.touched = Operand::of_memory(register_of(memory->mem.base), memory->mem.disp, size);
+  instruction.is_indexed = memory->mem.index != ARM64_REG_INVALID;
+  instruction.writes = name.starts_with("st");
 }
 
 /// One or two registers, the memory, and perhaps a step for its base register to take afterwards.
@@ -113,6 +127,7 @@ bool translate(const cs_insn& source, Instruction& instruction) {
     return true;
   }
 
+  note_touched(name, detail, instruction);
   const auto word = Bytes({reinterpret_cast<const char*>(source.bytes), 4}).read<std::uint32_t>(0);
   if (writes_fpcr(word) || reads_fpcr(word)) {
     const auto which = static_cast<Register>(word & 31);

@@ -53,6 +53,9 @@ struct Instruction {
   Flow flow = Flow::next;
   Operand destination;  ///< Of a call, jump or branch.
   std::vector<Step> steps;
+  Operand touched;  ///< The memory that it reads or writes, before any step. With an index: the array's start.
+  bool writes = false;
+  bool is_indexed = false;
 };
 
 struct Convention {

@@ -1,6 +1,7 @@
 #include <capstone/capstone.h>
 
 #include <span>
+#include <utility>
 
 #include "architectures.hpp"
 #include "linkclash/base/text.hpp"
@@ -61,6 +62,22 @@ Step bitwise(Action action, const cs_x86_op& source, Operand target, Operand mas
   return {action, target, target, mask};
 }
 
+void note_touched(const cs_insn& source, Instruction& instruction) {
+  if (source.id == X86_INS_LEA || source.id == X86_INS_NOP) return;
+  const cs_x86& detail = source.detail->x86;
+  for (cs_x86_op operand : std::span(detail.operands, detail.op_count)) {
+    if (operand.type != X86_OP_MEM) continue;
+    instruction.is_indexed = std::exchange(operand.mem.index, X86_REG_INVALID) != X86_REG_INVALID;
+    instruction.touched = operand_of(operand, instruction.next);
+  }
+  // Capstone's own access bits are wrong for many vector stores.
+  const std::string_view name = source.mnemonic;
+  const bool only_reads = name.starts_with("cmp") || name == "test" || name == "push" || name == "bt" ||
+                          name.ends_with("div") || name.ends_with("mul") || name.starts_with("fld") ||
+                          name.starts_with("prefetch") || instruction.flow != Flow::next;
+  instruction.writes = detail.op_count > 0 && detail.operands[0].type == X86_OP_MEM && !only_reads;
+}
+
 Flow flow_of(const cs_insn& source) {
   if (source.id == X86_INS_CALL) return Flow::call;
   if (source.id == X86_INS_JMP) return Flow::jump;
@@ -85,6 +102,7 @@ bool translate(const cs_insn& source, Instruction& instruction) {
   const Operand first = detail.op_count > 0 ? operand_of(detail.operands[0], instruction.next) : Operand();
   const Operand second = detail.op_count > 1 ? operand_of(detail.operands[1], instruction.next) : Operand();
   instruction.flow = flow_of(source);
+  note_touched(source, instruction);
   if (instruction.flow != Flow::next) {
     instruction.destination = first;
     return true;
