@@ -2,6 +2,7 @@
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/python_module.hpp"
 #include "linkclash/component/evidence.hpp"
 
 namespace linkclash::component {
@@ -56,7 +57,7 @@ bool is_the_library(const Library& library, const binary::Object& object, const 
   std::size_t foreign = 0;
   for (const binary::Symbol& symbol : object.symbols()) {
     if (!is_own_definition(symbol)) continue;
-    if (symbol.name.view().starts_with("PyInit_")) return false;
+    if (binary::is_module_entry_point(symbol.name)) return false;
     if (!matches_any(library.symbols, symbol.name) && ++foreign > tolerated) return false;
   }
   return true;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "linkclash/base/path.hpp"
+#include "linkclash/binary/python_module.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -197,7 +198,7 @@ bool runs_on(const binary::Header& header, const Platform& platform) {
 
 bool is_extension_module(const File& file) {
   const std::string_view name = base_name(file.path);
-  return file.object->defines(Name(concat("PyInit_", name.substr(0, name.find('.')))));
+  return binary::defines_module(*file.object, name.substr(0, name.find('.')));
 }
 
 bool is_python_library(std::string_view name) {

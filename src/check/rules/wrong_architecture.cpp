@@ -4,6 +4,7 @@
 #include "../load_failures.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/python_module.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -48,7 +49,7 @@ class WrongArchitecture : public Check {
       if (!is_foreign(*file) || is_in_wheel(*file)) continue;
       // Python does not even see an extension whose suffix names another platform.
       const bool is_stranded = file->package != nullptr && !has_native_file[file->package] &&
-                               file->object->defines(Name(concat("PyInit_", stable_file_name(file->path))));
+                               binary::defines_module(*file->object, stable_file_name(file->path));
       const bool is_command = !context().environment.on_host && dir_name(file->path).ends_with("bin") &&
                               context().environment.kind == environment::Kind::programs;
       Draft draft = describe_file(*file, is_stranded || is_command ? Severity::warning : Severity::note);

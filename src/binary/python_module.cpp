@@ -1,0 +1,31 @@
+#include "linkclash/binary/python_module.hpp"
+
+#include <array>
+
+#include "linkclash/base/text.hpp"
+
+namespace linkclash::binary {
+namespace {
+
+constexpr auto prefixes = std::to_array<std::string_view>({"PyInit", "PyModExport"});
+
+bool has_prefix(std::string_view symbol, std::string_view separator) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
+    return symbol.starts_with(prefix) && symbol.substr(prefix.size()).starts_with(separator);
+  });
+}
+
+}  // namespace
+
+bool is_module_entry_point(std::string_view symbol) { return has_prefix(symbol, "_") || has_prefix(symbol, "U_"); }
+
+bool defines_module(const Object& object, std::string_view name) {
+  if (std::ranges::any_of(name, [](unsigned char byte) { return byte > 127; })) {
+    return std::ranges::any_of(object.symbols(),
+                               [](const Symbol& symbol) { return symbol.defined && has_prefix(symbol.name, "U_"); });
+  }
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view prefix) { return object.defines(Name(concat(prefix, '_', name))); });
+}
+
+}  // namespace linkclash::binary
