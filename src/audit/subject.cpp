@@ -5,13 +5,24 @@
 #include "linkclash/base/timings.hpp"
 #include "linkclash/buildtree/staging.hpp"
 #include "linkclash/check/symbol_versions.hpp"
+#include "linkclash/python/startup.hpp"
 #include "user_files.hpp"
 
 namespace linkclash::audit {
 
+namespace {
+
+environment::Environment after_startup(environment::Environment target, binary::Reader reader) {
+  if (!target.python) return target;
+  const Platform platform = loader::complete_platform(target);
+  return python::follow_startup(std::move(target), platform, reader);
+}
+
+}  // namespace
+
 struct Subject::State {
   State(environment::Environment target, const Options& given, const ruleset::RuleSet& rule_set, binary::Reader reader)
-      : environment(std::move(target)),
+      : environment(after_startup(std::move(target), reader)),
         options(given),
         rules(rule_set),
         platform(loader::complete_platform(environment)),

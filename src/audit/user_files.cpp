@@ -4,6 +4,7 @@
 
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/environment/environment.hpp"
 #include "linkclash/source/tree.hpp"
 
 namespace linkclash::audit {
@@ -15,14 +16,26 @@ bool holds_no_user_code(const source::Tree& tree, const std::string& folder) {
          tree.is_file(join_path(folder, "pyvenv.cfg")) || tree.is_directory(join_path(folder, "conda-meta"));
 }
 
+/// A link that leads nowhere is kept, to be reported as unread. Emacs makes such links, named .#FILE, as locks.
+bool is_file_or_dangling(const source::Tree& tree, const std::string& path) {
+  const source::FileKind kind = tree.status(path).kind;
+  return kind == source::FileKind::file || (kind == source::FileKind::missing && !base_name(path).starts_with('.'));
+}
+
 void collect(const source::Tree& tree, const std::string& folder, const Options& options,
              std::vector<std::string>& files) {
-  for (const source::DirectoryEntry& entry : tree.list(folder)) {
+  std::vector<source::DirectoryEntry> entries;
+  try {
+    entries = tree.list(folder);
+  } catch (const Error& error) {
+    fail(folder, ": ", error.what());
+  }
+  for (const source::DirectoryEntry& entry : entries) {
     const std::string path = join_path(folder, entry.name);
-    if (matches_any(options.exclude, path)) continue;
+    if (matches_any(options.exclude, path) || environment::is_apple_double(path)) continue;
     if (entry.kind == source::FileKind::directory) {
       if (!holds_no_user_code(tree, path)) collect(tree, path, options, files);
-    } else if ((path.ends_with(".py") || path.ends_with(".ipynb")) && tree.is_file(path)) {
+    } else if ((path.ends_with(".py") || path.ends_with(".ipynb")) && is_file_or_dangling(tree, path)) {
       files.push_back(path);
     }
   }

@@ -107,7 +107,7 @@ std::vector<std::string> option_values(const Words& words, std::string_view opti
   return values;
 }
 
-void add_input(Target& target, Input input) {
+void add_input(Product& target, Input input) {
   if (input.kind == Input::Kind::object) target.objects.push_back(input.path);
   if (input.kind == Input::Kind::archive) add_once(target.archives, input.path);
   target.inputs.push_back(std::move(input));
@@ -124,7 +124,7 @@ class LinkLine {
     all_load_ = has(words_, "-all_load");
   }
 
-  Target parse() {
+  Product parse() {
     for (next_ = 1; next_ < words_.size();) {
       const std::string& word = words_[next_++];
       if (!word.starts_with('-')) {
@@ -233,7 +233,7 @@ class LinkLine {
   bool all_load_ = false;
   int group_ = 0;
   int groups_ = 0;
-  Target target_;
+  Product target_;
 };
 
 bool is_archiver(std::string_view program) {
@@ -242,12 +242,12 @@ bool is_archiver(std::string_view program) {
 }
 
 /// ar [OPTION...] OPERATION ARCHIVE MEMBER...
-std::optional<Target> parse_archive_command(const Words& words, const Directory& directory) {
+std::optional<Product> parse_archive_command(const Words& words, const Directory& directory) {
   const auto archive = std::ranges::find_if(words, [](const std::string& word) {
     return !word.starts_with('-') && has(base_name(word), '.') && !is_archiver(word) && !word.ends_with(".so");
   });
   if (archive == words.end()) return std::nullopt;
-  Target target{.output = directory.locate(*archive), .is_archive = true};
+  Product target{.output = directory.locate(*archive), .is_archive = true};
   for (auto word = archive + 1; word != words.end(); ++word) {
     if (is_object_name(*word)) add_input(target, {Input::Kind::object, directory.locate(*word)});
   }
@@ -262,8 +262,8 @@ Words expand_response_files(const Words& words, const Directory& directory, cons
   return result;
 }
 
-std::optional<Target> parse_link_command(const Words& words, const Directory& directory) {
-  std::optional<Target> target;
+std::optional<Product> parse_link_command(const Words& words, const Directory& directory) {
+  std::optional<Product> target;
   if (words.size() < 2) return target;
   if (is_archiver(words[0]) || is_archiver(words[1])) {  // The second, behind a launcher.
     target = parse_archive_command(words, directory);
@@ -275,13 +275,13 @@ std::optional<Target> parse_link_command(const Words& words, const Directory& di
   return target;
 }
 
-std::optional<Target> parse_link_script(std::string_view script, Directory directory, const ResponseFile& known) {
-  std::optional<Target> target;
+std::optional<Product> parse_link_script(std::string_view script, Directory directory, const ResponseFile& known) {
+  std::optional<Product> target;
   for (const Words& words : split_commands(script)) {
     if (words.size() == 2 && words[0] == "cd") directory = directory.enter(words[1]);
     // What follows a link is the project's own post-build step. A long archive takes several commands.
     if (target && !(target->is_archive && is_archiver(words[0]))) continue;
-    std::optional<Target> step = parse_link_command(expand_response_files(words, directory, known), directory);
+    std::optional<Product> step = parse_link_command(expand_response_files(words, directory, known), directory);
     if (!target) {
       target = std::move(step);
     } else if (step && step->output == target->output) {

@@ -20,9 +20,9 @@ struct ResponseFile {
 Words expand_response_files(const Words& words, const Directory& directory, const ResponseFile& known = {});
 
 /// The first thing that a script links or archives; nothing when it does neither. Throws Error with the cause.
-std::optional<Target> parse_link_script(std::string_view script, Directory directory, const ResponseFile& known = {});
+std::optional<Product> parse_link_script(std::string_view script, Directory directory, const ResponseFile& known = {});
 /// The same for one command whose response files are expanded.
-std::optional<Target> parse_link_command(const Words& words, const Directory& directory);
+std::optional<Product> parse_link_command(const Words& words, const Directory& directory);
 
 /// The word after an option, or empty.
 std::string_view option_value(const Words& words, std::string_view option);

@@ -5,6 +5,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "members.hpp"
+
 namespace linkclash::buildtree {
 namespace {
 
@@ -13,7 +15,7 @@ using binary::Symbol;
 
 class Linker {
  public:
-  Linker(const Target& target, const BuildTree& build, const binary::ObjectCache& objects)
+  Linker(const Product& target, const BuildTree& build, const binary::ObjectCache& objects)
       : target_(target), build_(build), objects_(objects), remembers_(target.remembers_archives) {}
 
   Link run() {
@@ -46,9 +48,8 @@ class Linker {
 
  private:
   void take(const Unit& unit) {
-    static const Name slim_lto_marker("__gnu_lto_slim");
     const bool is_shared = unit.input->kind == Input::Kind::shared;
-    if (unit.object == nullptr || unit.object->defines(slim_lto_marker)) {
+    if (!has_symbols(unit.object)) {
       link_.exact = link_.exact && is_shared;
       return;
     }
@@ -123,7 +124,7 @@ class Linker {
     is_new_wish_ = true;
   }
 
-  const Target& target_;
+  const Product& target_;
   const BuildTree& build_;
   const binary::ObjectCache& objects_;
   bool remembers_;
@@ -143,7 +144,7 @@ const Unit* Link::definer(Name name) const {
   return found != definers.end() ? &units[found->second] : nullptr;
 }
 
-Link replay_link(const Target& target, const BuildTree& build, const binary::ObjectCache& objects) {
+Link replay_link(const Product& target, const BuildTree& build, const binary::ObjectCache& objects) {
   return Linker(target, build, objects).run();
 }
 

@@ -31,7 +31,12 @@ Member read_member(const source::Tree& tree, const std::string& archive, binary:
 
 }  // namespace
 
-std::vector<Member> read_members(const source::Tree& tree, const std::string& archive, const Target* maker) {
+bool has_symbols(const binary::Object* object) {
+  static const Name slim_lto_marker("__gnu_lto_slim");
+  return object != nullptr && !object->defines(slim_lto_marker);
+}
+
+std::vector<Member> read_members(const source::Tree& tree, const std::string& archive, const Product* maker) {
   const Blob file = tree.read(archive);
   const Magic magic = recognise(file.data);
   if (magic == Magic::fat || (magic != Magic::ar && is_linker_script(file.data))) return {};

@@ -20,15 +20,15 @@ using Lookup = std::function<std::string(std::string_view)>;
 
 constexpr int deepest_nesting = 32;
 
-struct Scope {
-  const Scope* parent = nullptr;
+struct Declarations {
+  const Declarations* parent = nullptr;
   Variables variables;
   std::map<std::string, Variables, std::less<>> rules;
 };
 
 struct Statement {
   NinjaEdge edge;
-  const Scope* scope = nullptr;
+  const Declarations* scope = nullptr;
   const Variables* rule = nullptr;
   Variables variables;
 };
@@ -77,14 +77,14 @@ std::string quote_all(const std::vector<std::string>& paths, std::string_view se
   return join(quoted, separator);
 }
 
-std::string value_in(const Scope* scope, std::string_view name) {
+std::string value_in(const Declarations* scope, std::string_view name) {
   for (; scope != nullptr; scope = scope->parent) {
     if (const auto found = scope->variables.find(name); found != scope->variables.end()) return found->second;
   }
   return {};
 }
 
-const Variables* rule_in(const Scope* scope, std::string_view name) {
+const Variables* rule_in(const Declarations* scope, std::string_view name) {
   for (; scope != nullptr; scope = scope->parent) {
     if (const auto found = scope->rules.find(name); found != scope->rules.end()) return &found->second;
   }
@@ -110,7 +110,7 @@ class Manifest {
     int line = 0;
   };
 
-  void read(std::string_view file, Scope& scope, int depth) {
+  void read(std::string_view file, Declarations& scope, int depth) {
     Cursor cursor;
     try {
       if (depth > deepest_nesting) fail("it includes itself");
@@ -130,7 +130,7 @@ class Manifest {
     }
   }
 
-  void read_statement(Cursor& cursor, Scope& scope, int depth) {
+  void read_statement(Cursor& cursor, Declarations& scope, int depth) {
     const std::string line = take_line(cursor.rest, cursor.line);
     if (trim(line).empty()) return;
     const std::string_view keyword = std::string_view(line).substr(0, line.find(' '));
@@ -143,7 +143,7 @@ class Manifest {
     } else if (keyword == "pool") {
       read_block(cursor);
     } else if (keyword == "include" || keyword == "subninja") {
-      read(expand(rest, in_file), keyword == "include" ? scope : scopes_.emplace_back(Scope{&scope}), depth + 1);
+      read(expand(rest, in_file), keyword == "include" ? scope : scopes_.emplace_back(Declarations{&scope}), depth + 1);
     } else if (keyword != "default") {
       const auto [name, value] = split_assignment(line);
       scope.variables[name] = expand(value, in_file);
@@ -169,7 +169,7 @@ class Manifest {
   }
 
   /// OUTPUT... [| IMPLICIT...] : RULE INPUT... [| IMPLICIT...] [|| ORDER-ONLY...]
-  void read_build(std::string_view text, Variables block, const Scope& scope) {
+  void read_build(std::string_view text, Variables block, const Declarations& scope) {
     const std::vector<std::string_view> words = split_paths(text);
     const auto colon = std::ranges::find(words, ":");
     if (colon == words.end() || colon + 1 == words.end()) fail("a build statement names no rule");
@@ -226,7 +226,7 @@ class Manifest {
   }
 
   const Directory& directory_;
-  std::deque<Scope> scopes_;
+  std::deque<Declarations> scopes_;
   std::vector<Statement> statements_;
   std::set<std::string> files_;
   std::size_t allowance_ = std::size_t{16} << 20;

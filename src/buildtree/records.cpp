@@ -40,7 +40,7 @@ void add_headers(std::string object, Dependencies rule, const Directory& directo
 }
 
 void read_link_script(const std::string& path, const Directory& top, Records& records) {
-  std::optional<Target> target = parse_link_script(top.tree().read(path).data, directory_of(path, top));
+  std::optional<Product> target = parse_link_script(top.tree().read(path).data, directory_of(path, top));
   if (!target) fail("it holds no link command");
   target->name = cmake_target(path)->name;
   // One file has the compiler options of all the target's objects.
@@ -106,7 +106,7 @@ void read_edge(const NinjaEdge& edge, const Directory& top, Records& records) {
   if (compiles) {
     const Words words = expand_response_files(split_words(edge.variable("command")), top, response);
     records.compilations.emplace_back(*output, Compilation{top.locate(edge.inputs.front()), macro_options(words)});
-  } else if (std::optional<Target> target = parse_link_script(edge.variable("command"), top, response)) {
+  } else if (std::optional<Product> target = parse_link_script(edge.variable("command"), top, response)) {
     const std::string folder = concat('/', edge.variable("OBJECT_DIR"), '/');
     if (const auto declared = cmake_target(folder)) target->name = declared->name;
     records.targets.push_back(std::move(*target));

@@ -11,7 +11,7 @@ namespace linkclash::buildtree {
 
 /// What one file tells. Several may each tell part of a compilation.
 struct Records {
-  std::vector<Target> targets;
+  std::vector<Product> targets;
   std::vector<std::pair<std::string, Compilation>> compilations;
   std::vector<std::string> faults;  ///< Of parts that could not be read, while the rest was.
 };

@@ -6,8 +6,8 @@ namespace linkclash::buildtree {
 
 void forget_staged_copies(environment::Environment& environment, const BuildTree& build,
                           const binary::ObjectCache& objects) {
-  std::multimap<std::string_view, const Target*> by_name;
-  for (const Target& target : build.targets) by_name.emplace(base_name(target.output), &target);
+  std::multimap<std::string_view, const Product*> by_name;
+  for (const Product& target : build.targets) by_name.emplace(base_name(target.output), &target);
 
   std::erase_if(environment.binaries, [&](const std::string& path) {
     const auto [first, last] = by_name.equal_range(base_name(path));

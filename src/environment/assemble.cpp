@@ -4,6 +4,8 @@
 #include "linkclash/base/magic.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
+#include "module_path.hpp"
+#include "omissions.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -28,13 +30,13 @@ Installed describe_checkout(const source::Tree& tree, const std::string& folder)
   return checkout;
 }
 
-void add_checkouts(const Draft& draft, Inventory& inventory) {
-  for (const std::string& folder : draft.checkouts) {
+void add_checkouts(const Outline& outline, Inventory& inventory) {
+  for (const std::string& folder : outline.checkouts) {
     const auto holds_folder = [&](const Installed& known) {
       return known.package.manager == Manager::checkout && is_within(folder, known.folders.front());
     };
     if (std::ranges::none_of(inventory.installed, holds_folder))
-      inventory.installed.push_back(describe_checkout(*draft.tree, folder));
+      inventory.installed.push_back(describe_checkout(*outline.tree, folder));
   }
 }
 
@@ -53,48 +55,30 @@ void add_archives(const std::vector<Package>& archives, Inventory& inventory) {
   }
 }
 
-void set_module_path(const Draft& draft, Interpreter& python) {
-  std::vector<std::string> path = draft.checkouts;
-  if (const auto variable = draft.variables.find("PYTHONPATH"); variable != draft.variables.end()) {
-    for (const std::string_view entry : split(variable->second, ':')) {
-      if (entry.empty()) continue;
-      const std::string folder = real_folder(*draft.tree, absolute_path(join_path(draft.working_folder, entry)));
-      if (!folder.empty()) add_once(path, folder);
-    }
-  }
-  for (const std::string& folder : python.module_path) add_once(path, folder);
-  python.module_path = std::move(path);
-  apply_path_files(*draft.tree, python);
-}
-
-Inventory read_packages(const Draft& draft, const Interpreter& python) {
-  const source::Tree& tree = *draft.tree;
-  Inventory inventory = draft.inventory;
+Inventory read_packages(const Outline& outline, const source::Tree& tree, const Interpreter& python) {
+  Inventory inventory = outline.inventory;
   for (const std::string& folder : python.module_path) {
-    const bool holds_installs =
-        has(python.site_folders, folder) || std::ranges::any_of(names_in(tree, folder), [](const std::string& name) {
-          return name.ends_with(".dist-info");
-        });
-    if (holds_installs) read_python_packages(tree, folder, inventory);
+    if (has(python.site_folders, folder) || holds_distributions(tree, folder))
+      read_python_packages(tree, folder, inventory);
   }
   read_conda_packages(tree, python.prefix, inventory);
   const auto is_systems = [](const std::string& folder) { return folder.starts_with("/usr/lib/python"); };
-  const bool is_image = !draft.working_folder.empty();  // Its system's packages are known already.
+  const bool is_image = !outline.working_folder.empty();  // Its system's packages are known already.
   if (!is_image && std::ranges::any_of(python.site_folders, is_systems)) read_system_packages(tree, inventory);
-  add_checkouts(draft, inventory);
-  add_archives(draft.archives, inventory);
+  add_checkouts(outline, inventory);
+  add_archives(outline.archives, inventory);
   return inventory;
 }
 
 /// The folders to search for binaries. The lib/ of a prefix that is shared with the system is not among them.
-std::vector<std::string> binary_folders(const Draft& draft, const Interpreter& python) {
-  const source::Tree& tree = *draft.tree;
+std::vector<std::string> binary_folders(const Outline& outline, const Interpreter& python) {
+  const source::Tree& tree = *outline.tree;
   std::vector<std::string> folders = python.module_path;
   std::erase_if(folders, [&](const std::string& folder) { return folder == python.stdlib || folder == "/"; });
-  for (const auto& [module, path] : python.editable_modules) {
-    if (tree.is_directory(path)) folders.push_back(path);
+  for (const auto& [name, module] : python.editable_modules) {
+    if (tree.is_directory(module.path)) folders.push_back(module.path);
   }
-  const bool is_own = !draft.has_system || tree.is_file(join_path(python.prefix, "pyvenv.cfg")) ||
+  const bool is_own = !outline.has_system || tree.is_file(join_path(python.prefix, "pyvenv.cfg")) ||
                       tree.is_directory(join_path(python.prefix, "conda-meta"));
   const std::string libraries = real_folder(tree, join_path(python.prefix, "lib"));
   if (is_own && !libraries.empty()) folders.push_back(libraries);
@@ -123,10 +107,42 @@ Found scattered_libraries(const Environment& environment, const Interpreter& pyt
       if (!package.archive.empty() || is_named_like_library(file.path)) consider(file.path);
     }
   }
-  for (const auto& [module, path] : python.editable_modules) {
-    if (is_named_like_library(path)) consider(path);
+  for (const auto& [name, module] : python.editable_modules) {
+    if (is_named_like_library(module.path)) consider(module.path);
   }
   return found;
+}
+
+/// What an import hook supplies belongs to the hook's package, even from a build folder outside the project.
+void add_hooked_files(Environment& environment, const Interpreter& python) {
+  for (const auto& [name, module] : python.editable_modules) {
+    const auto hook = environment.owners.find(module.hook);
+    if (hook == environment.owners.end() || environment.excludes(module.path)) continue;
+    const std::size_t index = hook->second;
+    if (environment.tree->is_directory(module.path)) {
+      if (environment.owner(module.path) == nullptr) environment.owned_folders.emplace(module.path, index);
+    } else if (environment.owners.emplace(module.path, index).second) {
+      environment.packages[index].files.push_back({module.path});
+    }
+  }
+}
+
+/// A package that was copied into place has no metadata. An extension module leads to its package anyway, but a
+/// library that the package opens leads nowhere, so such a folder is made a package of its own.
+void add_unlisted_packages(Environment& environment, const Interpreter& python) {
+  std::map<std::string, bool> has_only_libraries;
+  for (const std::string& path : environment.binaries) {
+    if (environment.owner(path) != nullptr || environment.is_standard(path)) continue;
+    const std::string top = top_folder(environment, path);
+    bool& only = has_only_libraries.emplace(top, true).first->second;
+    only = only && base_name(path).starts_with("lib");
+  }
+  for (const auto& [folder, only] : has_only_libraries) {
+    if (only && has(python.module_path, dir_name(folder)) && environment.tree->is_file(folder + "/__init__.py")) {
+      environment.owned_folders.emplace(folder, environment.packages.size());
+      environment.packages.push_back({.name = std::string(base_name(folder))});
+    }
+  }
 }
 
 /// Checkouts and editable installs have no record of their files, so those are listed from their folders.
@@ -162,15 +178,16 @@ std::string project_root(const source::Tree& tree, const std::string& folder) {
   return is_part && parent.size() > 1 ? std::string(parent) : folder;
 }
 
-Environment start_environment(const Draft& draft, Kind kind, const Options& options) {
-  return {.name = draft.name,
+Environment start_environment(const Outline& outline, Kind kind, const Options& options) {
+  return {.name = outline.name,
           .kind = kind,
-          .root = draft.root,
-          .tree = draft.tree,
-          .platform = draft.platform,
-          .has_system = draft.has_system,
-          .on_host = draft.on_host,
-          .variables = draft.variables,
+          .root = outline.root,
+          .tree = outline.tree,
+          .platform = outline.platform,
+          .has_system = outline.has_system,
+          .on_host = outline.on_host,
+          .variables = outline.variables,
+          .working_folder = outline.working_folder,
           .exclude = exclude_patterns(options)};
 }
 
@@ -186,6 +203,16 @@ void add_found(Found found, Environment& environment) {
   std::ranges::sort(binaries);
   binaries.erase(std::unique(binaries.begin(), binaries.end()), binaries.end());
   for (Problem& problem : found.problems) environment.problems.push_back(std::move(problem));
+  for (Gap& gap : found.gaps) environment.gaps.push_back(std::move(gap));
+  note_windows_files(found.windows_files, environment);
+  if (environment.python) note_bytecode(found.bytecode, environment);
+}
+
+std::string top_folder(const Environment& environment, const std::string& path) {
+  const std::string relative = environment.short_path(path);
+  const std::size_t slash = relative.find('/');
+  if (slash == std::string::npos || slash == 0 || !path.ends_with(relative)) return path;
+  return path.substr(0, path.size() - relative.size() + slash);
 }
 
 Package checkout_package(const source::Tree& tree, const std::string& root) {
@@ -198,24 +225,36 @@ Package checkout_package(const source::Tree& tree, const std::string& root) {
   return package;
 }
 
-Environment python_environment(const Draft& draft, const Options& options) {
-  Environment environment = start_environment(draft, Kind::python, options);
-  Interpreter& python = environment.python.emplace(draft.python.value_or(Interpreter{}));
-  set_module_path(draft, python);
-  const std::vector<std::string> folders = binary_folders(draft, python);
+Environment python_environment(Outline outline, const Options& options) {
+  outline.options = options;
+  Environment environment = start_environment(outline, Kind::python, options);
+  Interpreter& python = environment.python.emplace(outline.python.value_or(Interpreter{}));
+  set_module_path(outline, environment, python);
+  open_zipped_entries(outline, environment, python);
+  const std::vector<std::string> folders = binary_folders(outline, python);
 
   // The walk reads nothing that assign_owners writes.
   Found found;
   parallel_for(2, [&](std::size_t task) {
-    if (task == 0) assign_owners(read_packages(draft, python), environment);
+    if (task == 0) assign_owners(read_packages(outline, *environment.tree, python), environment);
     if (task == 1) found = walk(environment, folders, {.skipped = {python.stdlib}});
   });
-  add_found(std::move(found), environment);
+  add_hooked_files(environment, python);
   add_found(scattered_libraries(environment, python, folders), environment);
+  add_found(std::move(found), environment);
+  add_unlisted_packages(environment, python);
   list_unrecorded_files(environment, folders);
 
   infer_platform(environment, python);
+  note_interpreter(outline, environment, python);
+  environment.outline = std::make_shared<const Outline>(std::move(outline));
   return environment;
+}
+
+Environment with_path_changes(const Environment& environment, const PathChanges& changes) {
+  Outline outline = *environment.outline;
+  outline.path_changes = changes;
+  return python_environment(std::move(outline), environment.outline->options);
 }
 
 }  // namespace linkclash::environment

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "interpreter.hpp"
+#include "linkclash/environment/startup.hpp"
 #include "linkclash/linkclash.hpp"
 #include "linkclash/source/layer.hpp"
 #include "packages.hpp"
@@ -15,7 +16,7 @@
 namespace linkclash::environment {
 
 /// A target whose place is known, but whose files are not yet listed.
-struct Draft {
+struct Outline {
   std::string name;
   std::string root;
   std::shared_ptr<const source::Layer> tree;
@@ -28,13 +29,17 @@ struct Draft {
   std::vector<std::string> checkouts;  ///< --python-path, as real paths in the tree.
   Inventory inventory;                 ///< Packages that are known already, and problems so far.
   std::vector<Package> archives;       ///< The wheels or conda packages that were laid into the tree.
+  PathChanges path_changes;
+  Options options;  ///< Set by python_environment.
 };
 
-/// The draft's name, tree, variables and --exclude patterns, with no files yet.
-Environment start_environment(const Draft& draft, Kind kind, const Options& options);
-Environment python_environment(const Draft& draft, const Options& options);
+/// The outline's name, tree, variables and --exclude patterns, with no files yet.
+Environment start_environment(const Outline& outline, Kind kind, const Options& options);
+Environment python_environment(Outline outline, const Options& options);
 /// Adds what a walk found, and keeps the binaries sorted.
 void add_found(Found found, Environment& environment);
+/// The folder on the module path that holds a file, such as site-packages/numpy; the file itself if there is none.
+std::string top_folder(const Environment& environment, const std::string& path);
 /// A checkout, named by its pyproject.toml or else by its folder.
 Package checkout_package(const source::Tree& tree, const std::string& root);
 /// The top of the project that a folder of a checkout belongs to; the folder itself if nothing marks one.

@@ -4,6 +4,7 @@
 
 #include "files.hpp"
 #include "linkclash/base/path.hpp"
+#include "omissions.hpp"
 #include "packages.hpp"
 
 namespace linkclash::environment {
@@ -11,7 +12,8 @@ namespace {
 
 const source::Member* find_member(const source::Archive& archive, std::string_view pattern) {
   const auto found = std::ranges::find_if(archive.members, [&](const source::Member& member) {
-    return std::ranges::count(member.path, '/') == 1 && matches_pattern(pattern, member.path);
+    return std::ranges::count(member.path, '/') == 1 && !is_apple_double(member.path) &&
+           matches_pattern(pattern, member.path);
   });
   return found != archive.members.end() ? &*found : nullptr;
 }
@@ -49,7 +51,7 @@ void list_members(Bundle& bundle) {
   for (PackageFile& file : bundle.package.files) hashes.emplace(std::move(file.path), std::move(file.hash));
   bundle.package.files.clear();
   for (const source::Member& member : bundle.archive->members) {
-    if (member.kind == source::FileKind::directory || member.path.empty()) continue;
+    if (member.kind == source::FileKind::directory || member.path.empty() || is_apple_double(member.path)) continue;
     const bool has_size = member.kind == source::FileKind::file && !member.is_hard_link;
     bundle.package.files.push_back(
         {member.path, hashes[member.path], has_size ? static_cast<std::int64_t>(member.size) : -1});
@@ -80,7 +82,11 @@ void add_bundle(const std::string& path, const source::Unpacked& unpacked, Bundl
   try {
     Bundle bundle = describe_bundle(path, unpacked);
     if (std::ranges::any_of(bundle.tags, is_supported)) return set.bundles.push_back(std::move(bundle));
-    set.problems.push_back({label, "not audited: it is for neither Linux nor macOS", false});
+    const bool is_windows = !bundle.tags.empty() && bundle.tags.front().platform_name.starts_with("win");
+    set.gaps.push_back({.kind = Gap::Kind::skipped,
+                        .path = label,
+                        .reason = std::string(is_windows ? windows_reason : "is for neither Linux nor macOS"),
+                        .fix = "Leave it out with --exclude."});
   } catch (const Error& error) {
     set.problems.push_back({label, error.what()});
   }

@@ -27,6 +27,7 @@ struct BundleSet {
   std::string name;
   std::vector<Bundle> bundles;
   std::vector<Problem> problems;
+  std::vector<Gap> gaps;  ///< Those for another system.
 };
 
 struct BundlePaths {
@@ -39,8 +40,13 @@ std::vector<BundleSet> open_bundles(const source::Tree& host, const std::vector<
 
 using Group = std::vector<const Bundle*>;
 
+struct Grouping {
+  std::vector<Group> groups;
+  std::vector<Gap> gaps;  ///< One, if some bundles that could be installed together share no group.
+};
+
 /// Groups that one Python could install, with one bundle of each distribution. Each bundle is in at least one.
-std::vector<Group> group_bundles(Group bundles);
+Grouping group_bundles(Group bundles);
 
 /// Reads a conda package's info/index.json and info/paths.json.
 void describe_conda_package(std::string_view index, std::string_view paths, Bundle& bundle);

@@ -27,6 +27,10 @@ bool matches_names(std::string_view pattern, std::string_view path) {
 
 }  // namespace
 
+bool is_apple_double(std::string_view path) {
+  return base_name(path).starts_with("._") || base_name(path) == "__MACOSX";
+}
+
 const Package* Environment::owner(std::string_view path) const {
   if (const auto found = owners.find(std::string(path)); found != owners.end()) return &packages[found->second];
   const Package* innermost = nullptr;

@@ -6,6 +6,7 @@
 #include "linkclash/base/host_files.hpp"
 #include "linkclash/base/limits.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/environment/environment.hpp"
 
 namespace linkclash::environment {
 
@@ -32,7 +33,9 @@ std::string optional_text(const source::Tree& tree, std::string_view path) {
 std::vector<std::string> names_in(const source::Tree& tree, std::string_view folder) {
   try {
     std::vector<std::string> names;
-    for (source::DirectoryEntry& entry : tree.list(folder)) names.push_back(std::move(entry.name));
+    for (source::DirectoryEntry& entry : tree.list(folder)) {
+      if (!is_apple_double(entry.name)) names.push_back(std::move(entry.name));
+    }
     return names;
   } catch (const Error&) {
     return {};

@@ -15,7 +15,7 @@ void check_metadata_size(std::string_view path, std::uint64_t size);
 Blob read_metadata(const source::Tree& tree, std::string_view path);
 /// Empty for a file that cannot be had, whatever the cause.
 std::string optional_text(const source::Tree& tree, std::string_view path);
-/// The names in a folder, sorted; none if it is unreadable, which the walk for binaries reports.
+/// The names in a folder, sorted and less AppleDouble files; none if it is unreadable, which the walk reports.
 std::vector<std::string> names_in(const source::Tree& tree, std::string_view folder);
 /// The real path of a folder, or empty.
 std::string real_folder(const source::Tree& tree, std::string_view path);

@@ -2,6 +2,7 @@
 // install them would take exponential time, so groups are chosen until each wheel is in one, and then, within a bound,
 // until each pair that could be installed together has been.
 #include "bundles.hpp"
+#include "linkclash/base/path.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -27,20 +28,30 @@ class Grouper {
     std::ranges::stable_sort(bundles_, comes_first);
   }
 
-  std::vector<Group> run() {
+  Grouping run() {
     for (std::size_t index = 0; index < bundles_.size(); ++index) {
       if (groups_of_[index].empty()) grow({index});
     }
     const std::size_t most = groups_.size() + most_extra_groups;
     for (std::size_t left = 0; left < bundles_.size(); ++left) {
-      for (std::size_t right = 0; right < left && groups_.size() < most; ++right) {
-        if (!have_met(left, right) && can_meet(left, right)) grow({right, left});
+      for (std::size_t right = 0; right < left; ++right) {
+        if (have_met(left, right) || !can_meet(left, right)) continue;
+        if (groups_.size() == most) return {std::move(groups_), {unmet(left, right)}};
+        grow({right, left});
       }
     }
-    return std::move(groups_);
+    return {std::move(groups_)};
   }
 
  private:
+  [[nodiscard]] Gap unmet(std::size_t left, std::size_t right) const {
+    return {.kind = Gap::Kind::unfollowed,
+            .path = std::string(base_name(bundles_[left]->package.archive)),
+            .reason = concat("was not tried with ", base_name(bundles_[right]->package.archive),
+                             ", and other pairs may be left too: there are too many ways to install these together"),
+            .fix = "Name the wheels that you install together."};
+  }
+
   [[nodiscard]] bool can_meet(std::size_t left, std::size_t right) const {
     return bundles_[left]->normal_name != bundles_[right]->normal_name && bundles_[left]->fits(bundles_[right]->tags);
   }
@@ -75,6 +86,6 @@ class Grouper {
 
 }  // namespace
 
-std::vector<Group> group_bundles(Group bundles) { return Grouper(std::move(bundles)).run(); }
+Grouping group_bundles(Group bundles) { return Grouper(std::move(bundles)).run(); }
 
 }  // namespace linkclash::environment

@@ -20,7 +20,7 @@ HostPaths::HostPaths(std::shared_ptr<const source::Layer> host, const Options& o
   std::ranges::stable_sort(mounts_, {}, &source::Mount::inside);  // One within another goes on top.
 }
 
-void HostPaths::mount(Draft& image) const {
+void HostPaths::mount(Outline& image) const {
   for (source::Mount mount : mounts_) {
     mount.inside = source::mount_point(*image.tree, mount.inside);
     image.tree = source::overlay({{image.tree}, mount});
@@ -36,19 +36,19 @@ std::string HostPaths::host_checkout(const std::string& folder) const {
   return real;
 }
 
-void HostPaths::add_host_checkouts(Draft& draft) const {
-  for (const std::string& folder : options_.python_path) add_once(draft.checkouts, host_checkout(folder));
+void HostPaths::add_host_checkouts(Outline& outline) const {
+  for (const std::string& folder : options_.python_path) add_once(outline.checkouts, host_checkout(folder));
 }
 
 /// In an image, a folder may be named as the image sees it, or as this machine sees a mount. Empty if it is neither.
-std::string HostPaths::checkout_inside(const Draft& draft, const std::string& folder) const {
-  if (!draft.has_system) return {};
-  if (folder.starts_with('/') && draft.tree->is_directory(folder)) return real_folder(*draft.tree, folder);
+std::string HostPaths::checkout_inside(const Outline& outline, const std::string& folder) const {
+  if (!outline.has_system) return {};
+  if (folder.starts_with('/') && outline.tree->is_directory(folder)) return real_folder(*outline.tree, folder);
   const std::string real = real_folder(*host_, absolute_path(folder));
-  if (real.empty()) return real_folder(*draft.tree, join_path(draft.working_folder, folder));
+  if (real.empty()) return real_folder(*outline.tree, join_path(outline.working_folder, folder));
   for (const source::Mount& mount : mounts_) {
     if (is_within(real, mount.from))
-      return real_folder(*draft.tree, join_path(mount.inside, relative_to(real, mount.from)));
+      return real_folder(*outline.tree, join_path(mount.inside, relative_to(real, mount.from)));
   }
   return {};
 }
@@ -63,18 +63,18 @@ void HostPaths::show(const std::string& path, const source::Tree& tree, std::vec
   if (path != *real) mounts.push_back({host_, *real, source::mount_point(tree, path)});
 }
 
-void HostPaths::bring_into(Draft& draft) const {
-  std::vector<source::Mount> mounts = {{draft.tree}};
+void HostPaths::bring_into(Outline& outline) const {
+  std::vector<source::Mount> mounts = {{outline.tree}};
   for (const std::string& folder : options_.python_path) {
-    std::string inside = checkout_inside(draft, folder);
+    std::string inside = checkout_inside(outline, folder);
     if (inside.empty()) {
-      show(host_checkout(folder), *draft.tree, mounts);
-      inside = source::mount_point(*draft.tree, host_checkout(folder));
+      show(host_checkout(folder), *outline.tree, mounts);
+      inside = source::mount_point(*outline.tree, host_checkout(folder));
     }
-    add_once(draft.checkouts, inside);
+    add_once(outline.checkouts, inside);
   }
-  for (const std::string& path : options_.sources) show(absolute_path(path), *draft.tree, mounts);
-  if (mounts.size() > 1) draft.tree = source::overlay(std::move(mounts));
+  for (const std::string& path : options_.sources) show(absolute_path(path), *outline.tree, mounts);
+  if (mounts.size() > 1) outline.tree = source::overlay(std::move(mounts));
 }
 
 }  // namespace linkclash::environment

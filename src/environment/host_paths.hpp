@@ -16,15 +16,15 @@ class HostPaths {
   HostPaths(std::shared_ptr<const source::Layer> host, const Options& options);
 
   /// Applies --mount to an image, and makes a package of each mounted folder.
-  void mount(Draft& image) const;
-  /// Sets the draft's checkouts from --python-path, in a tree that is this machine's or lies over it.
-  void add_host_checkouts(Draft& draft) const;
+  void mount(Outline& image) const;
+  /// Sets the outline's checkouts from --python-path, in a tree that is this machine's or lies over it.
+  void add_host_checkouts(Outline& outline) const;
   /// The same in any other tree, in which it also shows those folders and the --source paths where this machine has
   /// them.
-  void bring_into(Draft& draft) const;
+  void bring_into(Outline& outline) const;
 
  private:
-  [[nodiscard]] std::string checkout_inside(const Draft& draft, const std::string& folder) const;
+  [[nodiscard]] std::string checkout_inside(const Outline& outline, const std::string& folder) const;
   [[nodiscard]] std::string host_checkout(const std::string& folder) const;
   void show(const std::string& path, const source::Tree& tree, std::vector<source::Mount>& mounts) const;
 

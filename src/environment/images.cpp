@@ -1,10 +1,13 @@
 #include "images.hpp"
 
 #include <array>
+#include <functional>
 #include <set>
+#include <utility>
 
 #include "files.hpp"
 #include "linkclash/base/path.hpp"
+#include "unclaimed.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -20,37 +23,37 @@ std::string home_of(const source::Tree& tree, std::string_view user) {
   return "/";
 }
 
-Draft start_draft(const std::string& name, const source::Image& image, const Variables& overrides) {
-  Draft draft{.name = name, .root = "/", .tree = image.tree, .platform = {.arch = image.arch}, .has_system = true};
-  draft.working_folder = join_path("/", image.working_folder);
+Outline start_outline(const std::string& name, const source::Image& image, const Variables& overrides) {
+  Outline outline{.name = name, .root = "/", .tree = image.tree, .platform = {.arch = image.arch}, .has_system = true};
+  outline.working_folder = join_path("/", image.working_folder);
   for (const std::string& setting : image.variables) {
     const std::size_t equals = setting.find('=');
-    if (equals != std::string::npos) draft.variables[setting.substr(0, equals)] = setting.substr(equals + 1);
+    if (equals != std::string::npos) outline.variables[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
-  for (const auto& [key, value] : overrides) draft.variables[key] = value;
-  draft.variables.emplace("HOME", home_of(*image.tree, image.user));
-  return draft;
+  for (const auto& [key, value] : overrides) outline.variables[key] = value;
+  outline.variables.emplace("HOME", home_of(*image.tree, image.user));
+  return outline;
 }
 
 /// The Python that the image's PATH starts comes first, since it is the one that the image is for.
-std::vector<std::string> in_path_order(const Draft& draft, const std::vector<std::string>& executables) {
+std::vector<std::string> in_path_order(const Outline& outline, const std::vector<std::string>& executables) {
   std::vector<std::string> ordered;
-  const auto path = draft.variables.find("PATH");
+  const auto path = outline.variables.find("PATH");
   for (const std::string_view folder :
-       split(path != draft.variables.end() ? std::string_view(path->second) : "", ':')) {
+       split(path != outline.variables.end() ? std::string_view(path->second) : "", ':')) {
     for (const char* name : {"python3", "python"}) ordered.push_back(join_path(folder, name));
   }
   ordered.insert(ordered.end(), executables.begin(), executables.end());
   return ordered;
 }
 
-bool is_mounted(const Draft& draft, std::string_view path) {
-  return std::ranges::any_of(draft.inventory.installed, [&](const Installed& installed) {
+bool is_mounted(const Outline& outline, std::string_view path) {
+  return std::ranges::any_of(outline.inventory.installed, [&](const Installed& installed) {
     return installed.package.manager == Manager::checkout && is_within(path, installed.folders.front());
   });
 }
 
-std::vector<Interpreter> find_pythons(const Draft& draft, const Found& found) {
+std::vector<Interpreter> find_pythons(const Outline& outline, const Found& found) {
   std::vector<Interpreter> pythons;
   const auto add = [&](const Interpreter& python) {
     const auto is_same = [&](const Interpreter& known) {
@@ -59,34 +62,31 @@ std::vector<Interpreter> find_pythons(const Draft& draft, const Found& found) {
     };
     if (std::ranges::none_of(pythons, is_same)) pythons.push_back(python);
   };
-  for (const std::string& executable : in_path_order(draft, found.interpreters)) {
-    if (const auto python = python_of_executable(*draft.tree, executable, draft.variables)) add(*python);
+  for (const std::string& executable : in_path_order(outline, found.interpreters)) {
+    if (const auto python = python_of_executable(*outline.tree, executable, outline.variables)) add(*python);
   }
   // A virtual environment that was copied from a build stage may have lost its interpreter. One in a mounted
   // checkout that has none is the host's.
   for (const std::string& prefix : found.environments) {
-    const auto python = python_of_prefix(*draft.tree, prefix, draft.variables);
-    if (python && !is_mounted(draft, prefix)) add(*python);
-  }
-  if (!pythons.empty()) return pythons;
-  for (const std::string& folder : found.site_folders) {
-    if (!is_mounted(draft, folder)) add(python_of_site_folder(*draft.tree, folder, draft.variables));
+    const auto python = python_of_prefix(*outline.tree, prefix, outline.variables);
+    if (python && !is_mounted(outline, prefix)) add(*python);
   }
   return pythons;
 }
 
 /// Folders whose binaries are audited with a Python, or which no process uses.
-std::vector<std::string> python_folders(const source::Tree& tree, const std::vector<Draft>& drafts,
+std::vector<std::string> python_folders(const source::Tree& tree, const std::vector<Outline>& outlines,
                                         const Found& found) {
   std::vector<std::string> folders = found.site_folders;
+  std::erase_if(folders, std::not_fn(is_named_like_site_folder));  // Any other may hold programs too.
   for (const std::string& prefix : found.environments) {
     if (tree.is_file(join_path(prefix, "pyvenv.cfg"))) folders.push_back(prefix);
   }
-  for (const Draft& draft : drafts) {
-    if (!draft.python) continue;
-    const Interpreter& python = *draft.python;
+  for (const Outline& outline : outlines) {
+    if (!outline.python) continue;
+    const Interpreter& python = *outline.python;
     folders.insert(folders.end(), {python.stdlib, python.executable});
-    folders.insert(folders.end(), draft.checkouts.begin(), draft.checkouts.end());
+    folders.insert(folders.end(), outline.checkouts.begin(), outline.checkouts.end());
     if (has(found.environments, python.prefix)) folders.push_back(python.prefix);
   }
   return folders;
@@ -99,22 +99,7 @@ bool is_unlisted_system_file(std::string_view path) {
          std::ranges::any_of(folders, [&](const char* top) { return is_within(path, top); });
 }
 
-/// pip also installs outside its site folders: programs in bin/, and libraries such as MKL in lib/.
-std::set<std::string> installed_by_pip(const source::Tree& tree, const std::vector<std::string>& site_folders) {
-  std::set<std::string> paths;
-  for (const std::string& folder : site_folders) {
-    Inventory inventory;
-    read_python_packages(tree, folder, inventory);
-    for (const Installed& installed : inventory.installed) {
-      for (const PackageFile& file : installed.package.files) {
-        if (!is_within(file.path, folder)) paths.insert(file.path);
-      }
-    }
-  }
-  return paths;
-}
-
-void keep_own_programs(Found& found, const std::vector<Draft>& pythons, const Environment& programs) {
+void keep_own_programs(Found& found, const std::vector<Outline>& pythons, const Environment& programs) {
   constexpr std::array other_databases = {"/var/lib/rpm", "/usr/lib/sysimage/rpm", "/var/lib/pacman"};
   const bool has_unlisted =
       std::ranges::none_of(programs.packages, &Package::is_system) &&
@@ -129,8 +114,16 @@ void keep_own_programs(Found& found, const std::vector<Draft>& pythons, const En
            is_pythons(path);
   });
   if (!found.binaries.empty()) {
-    const std::set<std::string> pips = installed_by_pip(*programs.tree, found.site_folders);
+    const std::set<std::string> pips = recorded_files(*programs.tree, found.site_folders);
     std::erase_if(found.binaries, [&](const std::string& path) { return pips.contains(path); });
+  }
+  found.windows_files.clear();  // A Linux image holds those as data.
+  if (has_unlisted) {
+    found.gaps.push_back(
+        {.kind = Gap::Kind::unfollowed,
+         .path = "/usr",
+         .reason = "is taken to hold only the system's programs, since RPM's and pacman's lists are not read",
+         .fix = "Install your own programs in /usr/local or /opt."});
   }
   std::erase_if(found.problems, [&](const Problem& problem) { return is_pythons(problem.path); });
 }
@@ -139,7 +132,7 @@ void keep_own_programs(Found& found, const std::vector<Draft>& pythons, const En
 
 ImageContents explore_image(const std::string& name, const source::Image& image, const Variables& variables,
                             const HostPaths& host_paths, const Options& options) {
-  Draft whole = start_draft(name, image, variables);
+  Outline whole = start_outline(name, image, variables);
   read_system_packages(*whole.tree, whole.inventory);
   host_paths.mount(whole);
 
@@ -147,12 +140,19 @@ ImageContents explore_image(const std::string& name, const source::Image& image,
   assign_owners(whole.inventory, contents.programs);
   Found found = walk(contents.programs, {"/"}, {.whole_system = true, .skipped = {"/dev", "/proc", "/run", "/sys"}});
   for (Interpreter& python : find_pythons(whole, found)) {
-    Draft& draft = contents.pythons.emplace_back(whole);
+    Outline& outline = contents.pythons.emplace_back(whole);
     const bool shares_prefix = python.prefix == python.base_prefix && !python.executable.empty();
-    draft.name = concat(name, " (", shares_prefix ? python.executable : python.prefix, ')');
-    draft.root = python.prefix;
-    draft.python = std::move(python);
-    host_paths.bring_into(draft);
+    outline.name = concat(name, " (", shares_prefix ? python.executable : python.prefix, ')');
+    outline.root = python.prefix;
+    outline.python = std::move(python);
+    host_paths.bring_into(outline);
+  }
+  std::vector<std::string> sites = outermost(found.site_folders);
+  std::erase_if(sites, [&](const std::string& folder) { return is_mounted(whole, folder); });
+  contents.unclaimed = unclaimed_in_image(whole, contents.pythons, sites, options);
+  if (contents.pythons.empty()) {
+    contents.pythons = std::exchange(contents.unclaimed, {});
+    for (Outline& outline : contents.pythons) host_paths.bring_into(outline);
   }
   keep_own_programs(found, contents.pythons, contents.programs);
   add_found(std::move(found), contents.programs);

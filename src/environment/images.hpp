@@ -11,8 +11,9 @@
 namespace linkclash::environment {
 
 struct ImageContents {
-  std::vector<Draft> pythons;
-  Environment programs;  ///< Its binaries may be none.
+  std::vector<Outline> pythons;
+  std::vector<Outline> unclaimed;  ///< Site folders that none of those searches.
+  Environment programs;            ///< Its binaries may be none.
 };
 
 /// `variables` are those of --env, which override the image's.

@@ -32,8 +32,8 @@ std::string default_site(const Interpreter& python) {
   return join_path(python.prefix, concat("lib/python", python.major, minor, "/site-packages"));
 }
 
-/// Returns the tree of the installed files, and adds their packages to the draft.
-std::shared_ptr<const source::Layer> install(const Group& group, const Interpreter& python, Draft& draft) {
+/// Returns the tree of the installed files, and adds their packages to the outline.
+std::shared_ptr<const source::Layer> install(const Group& group, const Interpreter& python, Outline& outline) {
   auto tree = std::make_shared<source::ArchiveTree>();
   for (const Bundle* bundle : group) {
     const auto place = [&](std::string_view member) {
@@ -42,25 +42,25 @@ std::shared_ptr<const source::Layer> install(const Group& group, const Interpret
     Package package = bundle->package;
     for (PackageFile& file : package.files) file.path = place(file.path);
     std::erase_if(package.files, [](const PackageFile& file) { return file.path.empty(); });
-    draft.archives.push_back(std::move(package));
+    outline.archives.push_back(std::move(package));
     try {
       tree->add_package(bundle->archive, label_of(*bundle), place);
     } catch (const Error& error) {
-      draft.inventory.problems.push_back({label_of(*bundle), error.what()});
+      outline.inventory.problems.push_back({label_of(*bundle), error.what()});
     }
   }
   return tree;
 }
 
-Draft draft_alone(const Group& group) {
+Outline outline_alone(const Group& group) {
   std::vector<Tag> tags;
   for (const Bundle* bundle : group) tags.push_back(oldest_tag(bundle->tags));
   Interpreter python{.minor = common_minor(tags), .prefix = std::string(empty_prefix)};
   python.site_folders = {default_site(python)};
-  Draft draft{.name = labels_of(group), .root = python.prefix, .platform = common_platform(tags)};
-  draft.tree = install(group, python, draft);
-  draft.python = std::move(python);
-  return draft;
+  Outline outline{.name = labels_of(group), .root = python.prefix, .platform = common_platform(tags)};
+  outline.tree = install(group, python, outline);
+  outline.python = std::move(python);
+  return outline;
 }
 
 /// The platform part of a tag, from the header of an interpreter; "any" when that does not tell.
@@ -133,67 +133,77 @@ std::set<std::string, std::less<>> replaced_files(const Environment& base, const
   return removed;
 }
 
-Draft draft_over(Draft draft, const Environment& base, const Group& group) {
-  Interpreter python = draft.python.value_or(Interpreter{});
+Outline outline_over(Outline outline, const Environment& base, const Group& group) {
+  Interpreter python = outline.python.value_or(Interpreter{});
   if (python.site_folders.empty()) python.site_folders = {default_site(python)};
-  draft.name = concat(draft.name, " with ", labels_of(group));
-  draft.platform = base.platform;
-  draft.has_system = base.has_system;
-  draft.on_host = false;
-  const std::shared_ptr<const source::Layer> installed = install(group, python, draft);
-  draft.tree = source::overlay({{.layer = draft.tree, .removed = replaced_files(base, python, group)}, {installed}});
-  draft.python = std::move(python);
-  return draft;
+  outline.name = concat(outline.name, " with ", labels_of(group));
+  outline.platform = base.platform;
+  outline.has_system = base.has_system;
+  outline.on_host = false;
+  const std::shared_ptr<const source::Layer> installed = install(group, python, outline);
+  outline.tree =
+      source::overlay({{.layer = outline.tree, .removed = replaced_files(base, python, group)}, {installed}});
+  outline.python = std::move(python);
+  return outline;
 }
 
-void add_problems(const std::vector<Problem>& problems, Draft& draft) {
-  draft.inventory.problems.insert(draft.inventory.problems.end(), problems.begin(), problems.end());
+void add_gaps(const std::vector<Gap>& gaps, Outline& outline) {
+  outline.inventory.gaps.insert(outline.inventory.gaps.end(), gaps.begin(), gaps.end());
+}
+
+void add_problems(const BundleSet& set, Outline& outline) {
+  outline.inventory.problems.insert(outline.inventory.problems.end(), set.problems.begin(), set.problems.end());
+  add_gaps(set.gaps, outline);
 }
 
 }  // namespace
 
-std::vector<Draft> install_alone(const std::vector<BundleSet>& sets) {
-  std::vector<Draft> drafts;
+std::vector<Outline> install_alone(const std::vector<BundleSet>& sets) {
+  std::vector<Outline> outlines;
   for (const BundleSet& set : sets) {
-    std::vector<Group> groups = group_bundles(all_of(set));
+    auto [groups, gaps] = group_bundles(all_of(set));
     if (groups.empty()) groups.emplace_back();
     for (const Group& group : groups) {
-      Draft& draft = drafts.emplace_back(draft_alone(group));
-      if (!set.name.empty()) draft.name = groups.size() == 1 ? set.name : concat(set.name, " (", draft.name, ')');
-      if (draft.name.empty()) draft.name = set.problems.front().path;
-      if (&group == groups.data()) add_problems(set.problems, draft);
+      Outline& outline = outlines.emplace_back(outline_alone(group));
+      if (!set.name.empty()) outline.name = groups.size() == 1 ? set.name : concat(set.name, " (", outline.name, ')');
+      if (outline.name.empty()) outline.name = set.problems.empty() ? set.gaps.front().path : set.problems.front().path;
+      if (&group != groups.data()) continue;
+      add_problems(set, outline);
+      add_gaps(gaps, outline);
     }
   }
-  return drafts;
+  return outlines;
 }
 
-std::vector<Draft> install_over(const std::vector<Draft>& pythons, const std::vector<BundleSet>& sets,
-                                const Options& options) {
-  std::vector<Draft> drafts;
+std::vector<Outline> install_over(const std::vector<Outline>& pythons, const std::vector<BundleSet>& sets,
+                                  const Options& options) {
+  std::vector<Outline> outlines;
   std::set<std::string> installed;
   std::vector<std::string> descriptions;
-  for (const Draft& draft : pythons) {
-    const Environment base = python_environment(draft, options);
+  for (const Outline& outline : pythons) {
+    const Environment base = python_environment(outline, options);
     const Tag tag = own_tag(base, base.python.value_or(Interpreter{}));
-    descriptions.push_back(concat(draft.name, " (Python ", tag.major, '.', tag.minor, ", ",
+    descriptions.push_back(concat(outline.name, " (Python ", tag.major, '.', tag.minor, ", ",
                                   to_string(tag.platform.loader), ", ", to_string(tag.platform.arch), ')'));
-    const std::size_t before = drafts.size();
+    const std::size_t before = outlines.size();
     for (const BundleSet& set : sets) {
       Group fitting = all_of(set);
       std::erase_if(fitting, [&](const Bundle* bundle) { return !bundle->fits({tag}); });
       for (const Bundle* bundle : fitting) installed.insert(bundle->normal_name);
-      for (const Group& group : group_bundles(fitting)) drafts.push_back(draft_over(draft, base, group));
+      const Grouping grouping = group_bundles(fitting);
+      for (const Group& group : grouping.groups) outlines.push_back(outline_over(outline, base, group));
+      if (!grouping.groups.empty()) add_gaps(grouping.gaps, outlines.back());
     }
-    if (drafts.size() == before) drafts.push_back(draft);
+    if (outlines.size() == before) outlines.push_back(outline);
   }
   for (const BundleSet& set : sets) {
     for (const Bundle& bundle : set.bundles) {
       if (!installed.contains(bundle.normal_name))
         fail(label_of(bundle), " cannot be installed in ", in_words(descriptions));
     }
-    add_problems(set.problems, drafts.front());
+    add_problems(set, outlines.front());
   }
-  return drafts;
+  return outlines;
 }
 
 }  // namespace linkclash::environment

@@ -8,12 +8,12 @@
 
 namespace linkclash::environment {
 
-/// One draft for each group of each set, in an empty prefix that is the same on every machine.
-std::vector<Draft> install_alone(const std::vector<BundleSet>& sets);
+/// One outline for each group of each set, in an empty prefix that is the same on every machine.
+std::vector<Outline> install_alone(const std::vector<BundleSet>& sets);
 
-/// One draft for each Python and each group of the bundles that fit it; a Python that none fits stays as it is.
+/// One outline for each Python and each group of the bundles that fit it; a Python that none fits stays as it is.
 /// Throws Error when a distribution fits no Python at all.
-std::vector<Draft> install_over(const std::vector<Draft>& pythons, const std::vector<BundleSet>& sets,
-                                const Options& options);
+std::vector<Outline> install_over(const std::vector<Outline>& pythons, const std::vector<BundleSet>& sets,
+                                  const Options& options);
 
 }  // namespace linkclash::environment

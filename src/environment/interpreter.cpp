@@ -138,10 +138,13 @@ std::optional<Interpreter> describe(const source::Tree& tree, const std::string&
     const std::string home = is_copy ? real_folder(tree, field_value(settings, "home", '=')) + "/" : python.executable;
     find_base(tree, home, version_name, python);
   }
-  if (!is_virtual) find_base(tree, join_path(prefix, "bin"), version_name, python);
+  // A prefix with neither an interpreter nor a standard library is no part of the Python that lies above it, except
+  // for /usr/local.
+  const bool has_base = prefix == "/usr/local" || !standard_library(tree, prefix, version_name).empty();
+  if (!is_virtual && has_base) find_base(tree, join_path(prefix, "bin"), version_name, python);
 
   SiteFolders sites(tree, version_name, python);
-  if (is_virtual || python.base_prefix.empty()) sites.add_prefix(prefix);
+  if (is_virtual || python.base_prefix != prefix) sites.add_prefix(prefix);
   const bool shares = !is_virtual || lower(field_value(settings, "include-system-site-packages", '=')) == "true";
   if (shares && !python.executable.empty()) sites.add_prefix(user_base(variables));
   if (shares) sites.add_base();
@@ -184,10 +187,29 @@ std::optional<Interpreter> python_of_executable(const source::Tree& tree, const 
   return describe(tree, prefix, base_name(real), real, variables);
 }
 
+std::vector<std::string> site_folders_in(const source::Tree& tree, const std::string& prefix) {
+  std::vector<std::string> folders;
+  for (const char* library : {"lib64", "lib", "local/lib"}) {
+    for (const std::string& name : names_in(tree, join_path(prefix, library))) {
+      if (!is_named_like_python(name)) continue;
+      for (const char* site : {"site-packages", "dist-packages"}) {
+        const std::string folder = real_folder(tree, join_path(prefix, concat(library, '/', name, '/', site)));
+        if (!folder.empty()) add_once(folders, folder);
+      }
+    }
+  }
+  return folders;
+}
+
+bool holds_distributions(const source::Tree& tree, const std::string& folder) {
+  return std::ranges::any_of(names_in(tree, folder),
+                             [](const std::string& name) { return name.ends_with(".dist-info"); });
+}
+
 Interpreter python_of_site_folder(const source::Tree& tree, const std::string& folder, const Variables& variables) {
   const std::string_view version_name = base_name(dir_name(folder));
   Interpreter alone{.prefix = folder, .site_folders = {folder}};
-  if (!is_named_like_python(version_name)) return alone;
+  if (!is_named_like_python(version_name) || !contains(base_name(folder), "-packages")) return alone;
   const std::string prefix(dir_name(dir_name(dir_name(folder))));
   std::optional<Interpreter> python;
   if (folder.ends_with("/dist-packages")) {

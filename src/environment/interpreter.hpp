@@ -23,13 +23,16 @@ std::optional<Interpreter> python_of_executable(const source::Tree& tree, const 
 /// The installation that the folder is part of, or else one of which nothing more is known.
 Interpreter python_of_site_folder(const source::Tree& tree, const std::string& folder, const Variables& variables);
 
-/// Applies the .pth files of each site folder, and the import hooks of editable installs.
-void apply_path_files(const source::Tree& tree, Interpreter& python);
+/// The real paths of a prefix's site folders, for every version of Python.
+std::vector<std::string> site_folders_in(const source::Tree& tree, const std::string& prefix);
+/// Whether a folder has distributions installed directly in it.
+bool holds_distributions(const source::Tree& tree, const std::string& folder);
 
 /// Fills in the extension suffixes and, where no interpreter tells them, the platform and Python's version.
 void infer_platform(Environment& environment, Interpreter& python);
 
-/// The active virtual or conda environment, or else python3 on PATH. Throws Error when there is none.
+/// The active virtual or conda environment, the project's .venv, or else python3 on PATH. Throws Error when there is
+/// none.
 std::string active_python(const source::Tree& host);
 
 }  // namespace linkclash::environment

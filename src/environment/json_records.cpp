@@ -1,4 +1,4 @@
-// The package records that are JSON: conda's, and pip's direct_url.json.
+// The package records that are JSON: conda's, pip's direct_url.json, and Meson's install plan.
 #include <charconv>
 #include <unordered_map>
 
@@ -72,6 +72,7 @@ std::string platform_tag(const std::string& subdir) {
   const std::string arch = subdir.ends_with("-64") ? "x86_64" : subdir.substr(subdir.find('-') + 1);
   if (subdir.starts_with("linux-")) return "manylinux_2_17_" + arch;
   if (subdir.starts_with("osx-")) return "macosx_11_0_" + arch;
+  if (subdir.starts_with("win-")) return "win_" + arch;
   return subdir.empty() || subdir == "noarch" ? "any" : "other";
 }
 
@@ -111,6 +112,20 @@ void describe_conda_package(std::string_view index, std::string_view paths, Bund
   bundle.package = std::move(package);
   const std::string tag = concat(python_tags(record), '-', platform_tag(text_of(member(record, "subdir"))));
   bundle.tags = {parse_tag(tag).value_or(Tag{})};
+}
+
+std::vector<PlannedFile> parse_install_plan(std::string_view text) {
+  const Json plan = source::parse_json(text, "Meson's install plan");
+  std::vector<PlannedFile> files;
+  for (const Json& section : plan) {
+    for (const auto& entry : section.items()) {
+      const std::string destination = text_of(member(entry.value(), "destination"));
+      for (const std::string_view site : {"{py_platlib}", "{py_purelib}"}) {
+        if (is_within(destination, site)) files.push_back({entry.key(), std::string(relative_to(destination, site))});
+      }
+    }
+  }
+  return files;
 }
 
 std::string editable_folder(std::string_view direct_url) {

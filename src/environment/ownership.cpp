@@ -119,7 +119,7 @@ void Inventory::read_each(const source::Tree& tree, const std::vector<std::strin
     }
   });
   for (std::size_t index = 0; index < paths.size(); ++index) {
-    if (!causes[index].empty()) problems.push_back({tree.display(paths[index]), causes[index], false});
+    if (!causes[index].empty()) problems.push_back({tree.display(paths[index]), causes[index]});
     if (!packages[index].package.name.empty()) installed.push_back(std::move(packages[index]));
   }
 }
@@ -132,9 +132,17 @@ void assign_owners(Inventory inventory, Environment& environment) {
     for (const std::string& folder : installed.folders) {
       environment.owned_folders.emplace(folder, environment.packages.size());
     }
+    if (!installed.lost_source.empty() && !environment.excludes(installed.metadata)) {
+      environment.gaps.push_back(
+          {.kind = Gap::Kind::skipped,
+           .path = std::string(dir_name(installed.metadata)),
+           .reason = concat("is an editable install of ", installed.lost_source, ", which is not there"),
+           .fix = "Install it again. In an image, put the folder in place with --mount."});
+    }
     environment.packages.push_back(std::move(installed.package));
   }
   for (Problem& problem : inventory.problems) environment.problems.push_back(std::move(problem));
+  for (Gap& gap : inventory.gaps) environment.gaps.push_back(std::move(gap));
   index_files(environment);
 }
 

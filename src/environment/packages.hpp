@@ -14,11 +14,13 @@ struct Installed {
   std::string metadata;  ///< The file that declares it.
   /// It owns all that is in these: the source of an editable install, or the modules of a package with no file list.
   std::vector<std::string> folders;
+  std::string lost_source;  ///< The folder that an editable install was made from, if it is gone.
 };
 
 struct Inventory {
   std::vector<Installed> installed;
   std::vector<Problem> problems;
+  std::vector<Gap> gaps;
 
   /// Reads packages in parallel. One that throws Error becomes a problem, and one with no name is dropped.
   void read_each(const source::Tree& tree, const std::vector<std::string>& paths,
@@ -39,6 +41,15 @@ std::vector<std::string> declared_tags(std::string_view wheel);
 std::string record_hash(std::string_view algorithm, std::string_view hexadecimal);
 /// The source folder in a direct_url.json, or empty when the install is not editable.
 std::string editable_folder(std::string_view direct_url);
+
+/// A file or folder that Meson would install among the modules.
+struct PlannedFile {
+  std::string source;
+  std::string place;  ///< From the site folder.
+};
+
+/// Reads Meson's intro-install_plan.json. Throws Error.
+std::vector<PlannedFile> parse_install_plan(std::string_view text);
 
 /// Moves the packages into the environment, and works out who owns each file.
 void assign_owners(Inventory inventory, Environment& environment);

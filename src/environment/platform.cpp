@@ -63,6 +63,37 @@ std::string own_suffix(const Environment& environment, int minor) {
   return std::string(suffix.winner());
 }
 
+/// The first Python with abi3t, and with a platform in the suffixes of the stable ABIs.
+constexpr int first_with_abi3t = 15;
+
+/// "-x86_64-linux-gnu" of ".cpython-315-x86_64-linux-gnu.so" or ".abi3t-x86_64-linux-gnu.so", or empty.
+std::string_view platform_in(std::string_view suffix) {
+  const std::size_t dash = suffix.find('-', suffix.starts_with(".cpython-") ? suffix.find('3') : 0);
+  return dash != std::string_view::npos ? suffix.substr(dash, suffix.rfind('.') - dash) : "";
+}
+
+/// A suffix of the stable ABIs that only Python 3.15 and later know, or empty.
+std::string_view new_stable_suffix(std::string_view path) {
+  const std::string_view name = base_name(path);
+  const std::string_view suffix = name.substr(std::min(name.find(".abi3"), name.size()));
+  return suffix.ends_with(".so") && suffix != ".abi3.so" ? suffix : "";
+}
+
+void add_stable_suffixes(const Environment& environment, std::string_view own, Interpreter& python) {
+  if (python.minor < first_with_abi3t) {
+    python.extension_suffixes.emplace_back(".abi3.so");
+    return;
+  }
+  Vote<std::string_view> seen;
+  for (const std::string& path : environment.binaries) seen.add(platform_in(new_stable_suffix(path)));
+  const std::string_view platform = own.empty() ? seen.winner() : platform_in(own);
+  for (const std::string_view abi : {".abi3", ".abi3t"}) {
+    if (abi == ".abi3" && contains(own, concat(python.minor, "t-"))) continue;
+    if (!platform.empty()) python.extension_suffixes.push_back(concat(abi, platform, ".so"));
+    python.extension_suffixes.push_back(concat(abi, ".so"));
+  }
+}
+
 }  // namespace
 
 Tag oldest_tag(const std::vector<Tag>& tags) {
@@ -106,8 +137,12 @@ void infer_platform(Environment& environment, Interpreter& python) {
   if (python.executable.empty()) {
     const std::vector<Tag> tags = oldest_tags(environment.packages);
     const Platform tagged = common_platform(tags);
+    const bool is_open = python.minor == 0;
     if (python.minor == 0) python.minor = minor_of_modules(environment.binaries);
     if (python.minor == 0) python.minor = common_minor(tags);
+    const auto is_new = [](const std::string& path) { return !new_stable_suffix(path).empty(); };
+    if (is_open && minor_of_modules(environment.binaries) == 0 && std::ranges::any_of(environment.binaries, is_new))
+      python.minor = std::max(python.minor, first_with_abi3t);
     // Portable wheels that are installed beside no interpreter were put there for some other machine.
     if (environment.on_host && tagged.loader != LoaderKind::unknown) environment.has_system = false;
     if (!environment.has_system && environment.platform.loader == LoaderKind::unknown) {
@@ -119,7 +154,7 @@ void infer_platform(Environment& environment, Interpreter& python) {
   const std::string suffix = own_suffix(environment, python.minor);
   if (!suffix.empty()) python.extension_suffixes = {suffix};
   if (suffix.starts_with(".pypy")) return;
-  if (python.major >= 3) python.extension_suffixes.emplace_back(".abi3.so");
+  if (python.major >= 3) add_stable_suffixes(environment, suffix, python);
   python.extension_suffixes.emplace_back(".so");
 }
 

@@ -47,7 +47,8 @@ Installed describe(const source::Tree& tree, std::string_view folder, std::strin
 }
 
 void own_top_level(const source::Tree& tree, const std::string& folder, Installed& installed) {
-  const std::string names = optional_text(tree, folder + "/top_level.txt");
+  std::string names(read_metadata(tree, folder + "/top_level.txt").data);
+  if (names.empty()) names = replace_all(normal_package_name(installed.package.name), "-", "_");
   for (const std::string_view name : split_lines(names)) {
     if (trim(name).empty() || contains(name, "/") || contains(name, ".")) continue;
     std::string module = real_folder(tree, join_path(dir_name(folder), trim(name)));
@@ -59,10 +60,14 @@ Installed read_dist_info(const source::Tree& tree, const std::string& folder) {
   Installed installed = describe(tree, folder, folder + "/METADATA");
   Package& package = installed.package;
   package.files = parse_record(read_metadata(tree, folder + "/RECORD").data, dir_name(folder));
-  package.tags = declared_tags(optional_text(tree, folder + "/WHEEL"));
+  package.tags = declared_tags(read_metadata(tree, folder + "/WHEEL").data);
   if (package.files.empty()) own_top_level(tree, folder, installed);
-  const std::string checkout = editable_folder(optional_text(tree, folder + "/direct_url.json"));
-  if (std::string real = real_folder(tree, checkout); !real.empty()) installed.folders.push_back(std::move(real));
+  const std::string checkout = editable_folder(read_metadata(tree, folder + "/direct_url.json").data);
+  if (std::string real = real_folder(tree, checkout); !real.empty()) {
+    installed.folders.push_back(std::move(real));
+  } else {
+    installed.lost_source = checkout;
+  }
   return installed;
 }
 
@@ -88,8 +93,8 @@ Installed read_egg_info(const source::Tree& tree, const std::string& folder) {
 
 /// `setup.py develop` leaves a file that names the source folder, where the metadata is.
 Installed read_egg_link(const source::Tree& tree, const std::string& link) {
-  const std::string text = optional_text(tree, link);
-  const std::vector<std::string_view> lines = split_lines(text);
+  const Blob text = read_metadata(tree, link);
+  const std::vector<std::string_view> lines = split_lines(text.data);
   const std::string checkout = lines.empty() ? "" : real_folder(tree, join_path(dir_name(link), trim(lines[0])));
   if (checkout.empty()) return {};
   for (const std::string& name : names_in(tree, checkout)) {
@@ -117,7 +122,7 @@ std::vector<PackageFile> parse_record(std::string_view text, std::string_view si
   std::vector<PackageFile> files;
   for (std::string_view line : split_lines(text)) {
     const std::string relative = take_field(line);
-    if (relative.empty() || relative.ends_with(".pyc")) continue;
+    if (relative.empty() || relative.ends_with(".pyc") || is_apple_double(relative)) continue;
     std::string hash = take_field(line);
     while (hash.ends_with('=')) hash.pop_back();
     files.push_back({installed_path(site_folder, relative), std::move(hash), parse_integer(trim(line)).value_or(-1)});

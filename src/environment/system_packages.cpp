@@ -89,8 +89,13 @@ Installed read_apk(const source::Tree& tree, std::string_view paragraph) {
 
 void read_database(const source::Tree& tree, std::string_view path,
                    Installed (*read)(const source::Tree&, std::string_view), Inventory& inventory) {
-  const std::string text = optional_text(tree, path);
-  const std::vector<std::string_view> entries = paragraphs(text);
+  Blob text;
+  try {
+    text = read_metadata(tree, path);
+  } catch (const Error& error) {
+    inventory.problems.push_back({tree.display(path), error.what()});
+  }
+  const std::vector<std::string_view> entries = paragraphs(text.data);
   std::vector<Installed> packages(entries.size());
   parallel_for(entries.size(), [&](std::size_t index) { packages[index] = read(tree, entries[index]); });
   for (Installed& installed : packages) {

@@ -55,11 +55,15 @@ bool share_a_python(const Tag& left, const Tag& right) {
   if (left.major != right.major) return false;
   const bool any_implementation = left.implementation == "py" || right.implementation == "py";
   if (!any_implementation && left.implementation != right.implementation) return false;
-  if (left.is_forward_compatible() && right.is_forward_compatible()) return true;
+  if (left.is_forward_compatible() && right.is_forward_compatible()) {
+    return left.abi == right.abi || left.abi == "none" || right.abi == "none";
+  }
   if (right.is_forward_compatible()) return share_a_python(right, left);
   if (left.is_forward_compatible()) {
-    const bool free_threaded = right.abi.ends_with('t');
-    return (right.minor == 0 || left.minor <= right.minor) && (left.abi != "abi3" || !free_threaded);
+    // abi3t is the stable ABI of free-threaded builds (PEP 803). A wheel for both kinds has both tags.
+    const bool has_its_abi = left.abi == "none" || left.abi.ends_with('t') == right.abi.ends_with('t') ||
+                             (left.abi == "abi3t" && right.abi == "none");
+    return (right.minor == 0 || left.minor <= right.minor) && has_its_abi;
   }
   return left.minor == right.minor && (left.abi == right.abi || left.abi == "none" || right.abi == "none");
 }

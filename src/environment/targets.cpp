@@ -12,6 +12,8 @@
 #include "linkclash/base/magic.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
+#include "omissions.hpp"
+#include "unclaimed.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -53,12 +55,19 @@ bool is_image_scheme(std::string_view scheme) {
 }
 
 bool holds(const std::vector<source::DirectoryEntry>& entries, std::string_view pattern) {
-  return std::ranges::any_of(entries, [&](const auto& entry) { return matches_pattern(pattern, entry.name); });
+  return std::ranges::any_of(
+      entries, [&](const auto& entry) { return matches_pattern(pattern, entry.name) && !is_apple_double(entry.name); });
 }
 
 bool is_build_tree(const std::vector<source::DirectoryEntry>& entries) {
   constexpr std::array markers = {"CMakeCache.txt", "build.ninja", "meson-info", "compile_commands.json"};
   return std::ranges::any_of(markers, [&](const char* marker) { return holds(entries, marker); });
+}
+
+/// A virtual environment has Scripts and Lib where others have bin and lib, and an installation has python.exe.
+bool is_windows_python(const std::vector<source::DirectoryEntry>& entries) {
+  return holds(entries, "Lib") &&
+         (holds(entries, "Scripts") || holds(entries, "python.exe") || holds(entries, "conda-meta"));
 }
 
 /// Sorts the targets by what they are, and then opens them.
@@ -81,9 +90,11 @@ class Targets {
     }
     if (!options_.mounts.empty() && !has_image_) fail("--mount puts a folder into an image, and no target is one");
     install_bundles();
+    pythons_.insert(pythons_.end(), discovered_.begin(), discovered_.end());
     std::vector<Environment> environments(pythons_.size());
-    parallel_for(pythons_.size(),
-                 [&](std::size_t index) { environments[index] = python_environment(pythons_[index], options_); });
+    parallel_for(pythons_.size(), [&](std::size_t index) {
+      environments[index] = python_environment(std::move(pythons_[index]), options_);
+    });
     for (Environment& environment : programs_) environments.push_back(std::move(environment));
     if (!files_.empty()) environments.push_back(files_environment());
     return environments;
@@ -124,6 +135,7 @@ class Targets {
       if (auto python = python_of_executable(*host_, path, user_)) return add_python(target, python->prefix, *python);
       if (head.starts_with("#!")) fail("a script that starts Python: name the environment or the interpreter itself");
     }
+    if (is_windows_binary(path, head)) fail("it ", windows_reason);
     const source::Packing packing = source::recognise_packing(head);
     const bool is_packed = recognise(head) == Magic::unknown && packing != source::Packing::unknown;
     if (is_named_like_archive(path) || (is_packed && is_bundle(real, packing))) return add_once(bundle_files_, path);
@@ -151,8 +163,9 @@ class Targets {
     if (source::is_image_folder(*host_, folder))
       return add_image(target, source::open_image(*host_, folder, choice("")));
     if (is_unpacked_root(*host_, folder)) return add_image(target, {source::overlay({{host_, folder}})});
+    if (is_windows_python(entries)) fail("this Python environment ", windows_reason);
     if (!is_build_tree(entries) || holds(entries, "pyvenv.cfg")) {
-      if (auto python = python_of_prefix(*host_, folder, user_)) return add_python(target, folder, *python);
+      if (auto python = python_of_prefix(*host_, folder, user_)) return add_prefix(target, folder, *python);
       if (is_named_like_site_folder(folder) || holds(entries, "*.dist-info")) {
         return add_python(target, folder, python_of_site_folder(*host_, folder, user_));
       }
@@ -164,12 +177,21 @@ class Targets {
   }
 
   void add_plain_folder(const std::string& target, const std::string& folder, bool is_build) {
-    Environment environment = start_environment(host_draft(target, folder), Kind::programs, options_);
+    Environment environment = start_environment(host_outline(target, folder), Kind::programs, options_);
     Found found = walk(environment, {folder});
     const bool has_bundles = !found.archives.empty() && (!is_build || found.binaries.empty());
     if (has_bundles) add_bundle_folders(target, folder, found.archives);
+    const std::size_t known = discovered_.size();
+    add_nested_pythons(target, folder, is_build, found);
+    const bool has_pythons = discovered_.size() > known;
     if (found.binaries.empty() && found.problems.empty() && !(is_build && found.has_objects)) {
-      if (has_bundles) return;
+      if (!found.windows_files.empty() && !has_bundles && !has_pythons)
+        fail(relative_to(found.windows_files.front(), folder), ' ', windows_reason);
+      if (has_pythons) {
+        std::vector<Gap>& gaps = discovered_.back().inventory.gaps;
+        gaps.insert(gaps.end(), found.gaps.begin(), found.gaps.end());
+      }
+      if (has_bundles || has_pythons) return;
       if (!found.environments.empty()) fail("nothing to audit; did you mean ", found.environments.front(), "?");
       fail("nothing to audit: it holds no Python environment, wheel, program or shared library");
     }
@@ -178,6 +200,63 @@ class Targets {
     assign_owners(std::move(inventory), environment);
     add_found(std::move(found), environment);
     programs_.push_back(std::move(environment));
+  }
+
+  /// Audits the environments and site folders in a project as what they are, and takes their files out of `found`.
+  void add_nested_pythons(const std::string& target, const std::string& folder, bool is_build, Found& found) {
+    for (const std::string& prefix : found.environments) {
+      const auto python = python_of_prefix(*host_, prefix, user_);
+      if (python && !is_build) {
+        discover(target, folder, prefix, *python);
+      } else if (python) {
+        found.gaps.push_back({.kind = Gap::Kind::unfollowed,
+                              .path = prefix,
+                              .reason = "is a Python environment, and no part of the build",
+                              .fix = "Name it as a target too, or leave it out with --exclude."});
+      } else if (is_windows_python(host_->list(prefix))) {
+        found.problems.push_back({prefix, concat("it ", windows_reason)});
+      }
+    }
+    std::vector<std::string> sites = outermost(found.site_folders);
+    // A build may lay out its modules as a site folder, long before they are a distribution.
+    std::erase_if(sites, [&](const std::string& site) { return is_build && !holds_distributions(*host_, site); });
+    for (const std::string& site : sites) discover(target, folder, site, python_of_site_folder(*host_, site, user_));
+    const std::set<std::string> recorded = recorded_files(*host_, sites);
+    const auto is_pythons = [&](const std::string& path) {
+      return recorded.contains(path) || std::ranges::any_of(sites, [&](const std::string& site) {
+               return is_named_like_site_folder(site) && is_within(path, site);
+             });
+    };
+    std::erase_if(found.binaries, is_pythons);
+    std::erase_if(found.windows_files, is_pythons);
+  }
+
+  /// A prefix with no interpreter may hold packages for several Pythons, and directly in itself too.
+  void add_prefix(const std::string& target, const std::string& prefix, Interpreter python) {
+    if (python.executable.empty() && holds_distributions(*host_, prefix)) add_once(python.site_folders, prefix);
+    add_python(target, prefix, python);
+    for (const std::string& site : site_folders_in(*host_, prefix)) {
+      if (has(python.site_folders, site) || !holds_distributions(*host_, site)) continue;
+      if (python.executable.empty()) {
+        discover(target, prefix, site, python_of_site_folder(*host_, site, user_));
+      } else {
+        pythons_.back().inventory.gaps.push_back({.kind = Gap::Kind::unfollowed,
+                                                  .path = site,
+                                                  .reason = "holds packages for another Python than this one",
+                                                  .fix = "Name it as a target too, or delete it."});
+      }
+    }
+  }
+
+  void discover(const std::string& target, const std::string& top, const std::string& root, const Interpreter& python) {
+    const auto is_same = [&](const Outline& known) {
+      return known.python && known.python->site_folders == python.site_folders;
+    };
+    if (std::ranges::any_of(discovered_, is_same)) return;  // lib and lib64 are one environment.
+    Outline& outline =
+        discovered_.emplace_back(host_outline(normal_path(join_path(target, relative_to(root, top))), root));
+    outline.python = python;
+    host_paths_.add_host_checkouts(outline);
   }
 
   void add_bundle_folders(const std::string& target, const std::string& root, const std::vector<std::string>& paths) {
@@ -189,9 +268,9 @@ class Targets {
   }
 
   void add_python(const std::string& target, const std::string& root, const Interpreter& python) {
-    Draft& draft = pythons_.emplace_back(host_draft(target, root));
-    draft.python = python;
-    host_paths_.add_host_checkouts(draft);
+    Outline& outline = pythons_.emplace_back(host_outline(target, root));
+    outline.python = python;
+    host_paths_.add_host_checkouts(outline);
   }
 
   void add_image(const std::string& target, const source::Image& image) {
@@ -200,7 +279,12 @@ class Targets {
     const bool has_programs = !contents.programs.binaries.empty() || !contents.programs.problems.empty();
     if (contents.pythons.empty() && !has_programs)
       fail("nothing to audit: it has no Python, and no program but the system's own");
-    for (Draft& draft : contents.pythons) pythons_.push_back(std::move(draft));
+    if (!has_programs) {
+      std::vector<Gap>& gaps = contents.pythons.front().inventory.gaps;
+      gaps.insert(gaps.end(), contents.programs.gaps.begin(), contents.programs.gaps.end());
+    }
+    for (Outline& outline : contents.pythons) pythons_.push_back(std::move(outline));
+    for (Outline& outline : contents.unclaimed) discovered_.push_back(std::move(outline));
     if (has_programs) programs_.push_back(std::move(contents.programs));
   }
 
@@ -212,14 +296,13 @@ class Targets {
       pythons_ = install_over(pythons_, sets, options_);
       return;
     }
-    const auto is_foreign = [](const BundleSet& set) {
-      return set.bundles.empty() && std::ranges::none_of(set.problems, &Problem::loadable);
-    };
-    if (std::ranges::all_of(sets, is_foreign)) fail(sets[0].problems[0].path, ": ", sets[0].problems[0].cause);
+    const auto is_foreign = [](const BundleSet& set) { return set.bundles.empty() && set.problems.empty(); };
+    if (discovered_.empty() && programs_.empty() && std::ranges::all_of(sets, is_foreign))
+      fail(sets[0].gaps[0].path, ' ', sets[0].gaps[0].reason);
     pythons_ = install_alone(sets);
-    for (Draft& draft : pythons_) {
-      draft.variables = variables_;
-      host_paths_.bring_into(draft);
+    for (Outline& outline : pythons_) {
+      outline.variables = variables_;
+      host_paths_.bring_into(outline);
     }
   }
 
@@ -232,7 +315,7 @@ class Targets {
   }
 
   /// This process's variables say how the active environment runs, and nothing of any other target.
-  [[nodiscard]] Draft host_draft(const std::string& name, const std::string& root) const {
+  [[nodiscard]] Outline host_outline(const std::string& name, const std::string& root) const {
     const std::string prefix = host_variable(host_variable("VIRTUAL_ENV").empty() ? "CONDA_PREFIX" : "VIRTUAL_ENV");
     const bool is_active = options_.targets.empty() || (!prefix.empty() && host_->real_path(prefix) == root);
     return {.name = name,
@@ -249,7 +332,7 @@ class Targets {
       while (!is_within(file, root)) root = dir_name(root);
     }
     const std::string name = files_.size() == 1 ? files_.front() : counted(files_.size(), "file");
-    Environment environment = start_environment(host_draft(name, std::string(root)), Kind::files, options_);
+    Environment environment = start_environment(host_outline(name, std::string(root)), Kind::files, options_);
     std::erase_if(files_, [&](const std::string& file) { return environment.excludes(file); });
     add_found({.binaries = std::move(files_)}, environment);
     return environment;
@@ -261,7 +344,8 @@ class Targets {
   Variables user_;       ///< The same, and those that locate the user's own site folder.
   HostPaths host_paths_;
   bool has_image_ = false;
-  std::vector<Draft> pythons_;
+  std::vector<Outline> pythons_;
+  std::vector<Outline> discovered_;  ///< Found within a target. No wheel is laid over these.
   std::vector<Environment> programs_;
   std::vector<BundlePaths> bundle_folders_;
   std::vector<std::string> bundle_files_;

@@ -22,10 +22,14 @@ struct Found {
   std::vector<std::string> sources;
   std::vector<std::string> archives;      ///< Wheels and conda packages, by the path that they were seen at.
   std::vector<std::string> environments;  ///< Nested virtual and conda environments.
-  std::vector<std::string> interpreters;  ///< Only for a whole system, as are the next.
-  std::vector<std::string> site_folders;
-  std::vector<std::pair<std::string, std::string>> aliases;  ///< A path that passes a symlink, and its real path.
+  std::vector<std::string> interpreters;  ///< Only for a whole system.
+  std::vector<std::string> site_folders;  ///< By their names, or by the .dist-info folders in them.
+  std::vector<std::string> windows_files;
+  std::vector<std::string> bytecode;                              ///< .pyc files that stand in for their source.
+  std::vector<std::pair<std::string, std::string>> folder_links;  ///< Those not followed, and where they lead.
+  std::vector<std::pair<std::string, std::string>> aliases;       ///< A path that passes a symlink, and its real path.
   std::vector<Problem> problems;
+  std::vector<Gap> gaps;
   bool has_objects = false;  ///< Object files or static libraries.
 };
 
@@ -35,6 +39,7 @@ Found walk(const Environment& environment, const std::vector<std::string>& folde
 
 /// Whether a file belongs in Environment::binaries, from its name and first bytes.
 bool counts_as_binary(std::string_view path, std::string_view head);
+bool is_windows_binary(std::string_view path, std::string_view head);
 bool is_named_like_site_folder(std::string_view path);
 bool is_named_like_archive(std::string_view path);
 

@@ -36,14 +36,13 @@ const Files::File& Files::file(const std::string& path) {
 
 Source& Files::source(const std::string& path) {
   return *file(path).source.get([&] {
-    std::string problem = "only its bytecode is installed";
+    auto empty = std::make_unique<Source>(path, Blob::of(""));
     try {
       if (!path.ends_with(".pyc")) return std::make_unique<Source>(path, tree_.read(path));
+      empty->report("only its bytecode is installed");
     } catch (const Error& error) {
-      problem = error.what();
+      empty->refuse(error.what());
     }
-    auto empty = std::make_unique<Source>(path, Blob::of(""));
-    empty->report(problem);
     return empty;
   });
 }

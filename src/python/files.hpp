@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "finder.hpp"
@@ -28,6 +29,10 @@ class Files {
   /// Null when the file is no binary.
   [[nodiscard]] const binary::Object* object(std::string_view path) const;
 
+  /// Remembers a folder whose .pth files code has asked for, with site.addsitedir.
+  void note_site_folder(std::string folder) { site_folders_.push_back(std::move(folder)); }
+  std::vector<std::string> take_site_folders() { return std::exchange(site_folders_, {}); }
+
  private:
   struct File {
     Lazy<std::unique_ptr<Source>> source;
@@ -43,6 +48,7 @@ class Files {
   std::mutex mutex_;
   std::unordered_map<std::string, File> files_;
   std::unordered_set<std::string> requested_;
+  std::vector<std::string> site_folders_;
 };
 
 }  // namespace linkclash::python

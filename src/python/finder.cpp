@@ -1,6 +1,7 @@
 #include "finder.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "linkclash/base/path.hpp"
 #include "syntax/scanner.hpp"
@@ -11,7 +12,10 @@ using source::DirectoryEntry;
 using source::FileKind;
 
 Finder::Finder(const environment::Environment& environment, const Platform& platform)
-    : tree_(*environment.tree), python_(*environment.python), is_macos_(platform.loader == LoaderKind::dyld) {}
+    : environment_(environment),
+      tree_(*environment.tree),
+      python_(*environment.python),
+      is_macos_(platform.loader == LoaderKind::dyld) {}
 
 const std::vector<DirectoryEntry>& Finder::list(std::string_view folder) const {
   std::unique_lock lock(mutex_);
@@ -21,9 +25,39 @@ const std::vector<DirectoryEntry>& Finder::list(std::string_view folder) const {
     try {
       return tree_.list(folder);
     } catch (const Error&) {
-      return {};  // As in Python, an unreadable folder holds no modules.
+      return {};  // As in Python, an unreadable folder holds no modules. `gaps` reports it.
     }
   });
+}
+
+void Finder::note_if_empty(const std::string& folder) const {
+  if (!list(folder).empty()) return;
+  const std::scoped_lock lock(mutex_);
+  empty_folders_.insert(folder);
+}
+
+std::vector<environment::Gap> Finder::gaps() const {
+  using environment::Gap;
+  const std::scoped_lock lock(mutex_);
+  std::vector<Gap> gaps;
+  for (const std::string& folder : empty_folders_) {
+    // The environment has reported what is on the module path from the start.
+    const auto holds = [&](const std::string& root) { return is_within(folder, root); };
+    if (std::ranges::any_of(python_.site_folders, holds) && !tree_.is_file(folder)) continue;
+    if (has(python_.module_path, folder) || environment_.excludes(folder)) continue;
+    if (tree_.is_file(folder)) {
+      gaps.push_back({.path = folder,
+                      .reason = "is an archive that code puts on the module path, and its modules are not followed",
+                      .fix = "Put it there from the start, with --env PYTHONPATH."});
+      continue;
+    }
+    try {
+      std::ignore = tree_.list(folder);
+    } catch (const Error& error) {
+      gaps.push_back({Gap::Kind::skipped, folder, concat("cannot be read: ", error.what())});
+    }
+  }
+  return gaps;
 }
 
 FileKind Finder::kind_in(std::string_view folder, std::string_view name) const {
@@ -66,42 +100,54 @@ Location Finder::locate(std::span<const std::string> folders, std::string_view n
     }
     if (Location module = locate_file(folder, name); module.exists()) return module;
   }
-  if (portions.empty()) return {};
+  if (portions.empty()) {
+    for (const std::string& folder : folders) note_if_empty(folder);
+    return {};
+  }
   return {Module::Kind::namespace_package, portions.front(), portions};
 }
 
 Location Finder::locate_editable(std::string_view name) const {
   const auto& editable = python_.editable_modules;
   if (const auto found = editable.find(std::string(name)); found != editable.end()) {
-    const std::string& target = found->second;
+    const std::string& target = found->second.path;
     const std::string_view file = base_name(target);
     const std::string folder(dir_name(target));
-    const std::string_view stem = tree_.is_directory(target) ? file : top_name(file);
-    Location location = locate({&folder, 1}, stem);
-    if (stem == "__init__") location.folders = {folder};
+    if (tree_.is_directory(target)) return locate({&folder, 1}, file);
+    Location location{file.ends_with(".so") ? Module::Kind::extension : Module::Kind::source, target};
+    if (top_name(file) == "__init__") location.folders = {folder};
     return location;
   }
   // A hook may name only the inner packages of a namespace.
   const std::string prefix = concat(name, '.');
   const auto inner = editable.lower_bound(prefix);
   if (inner == editable.end() || !inner->first.starts_with(prefix)) return {};
-  const std::string folder(dir_name(inner->second));
+  const std::string folder(dir_name(inner->second.path));
   return {Module::Kind::namespace_package, folder, {folder}};
+}
+
+bool Finder::is_hooked_first(std::string_view name) const {
+  const auto found = python_.editable_modules.find(std::string(name));
+  return found != python_.editable_modules.end() && found->second.comes_first;
 }
 
 Location Finder::locate_top(std::span<const std::string> path, std::string_view name) const {
   // A standard library that the target does not hold would come before its site folders.
   if (python_.stdlib.empty() && is_built_in(name)) return {};
   Location location = locate(path, name);
-  if (location.exists() && location.kind != Module::Kind::namespace_package) return location;
+  if (location.exists() && location.kind != Module::Kind::namespace_package && !is_hooked_first(name)) return location;
   Location editable = locate_editable(name);
   if (!editable.exists()) return location;
   // Build back ends install the compiled files under the package's name, and point the hook at its source.
-  editable.folders.insert(editable.folders.end(), location.folders.begin(), location.folders.end());
+  if (editable.folders.empty()) return editable;
+  for (const std::string& root : path) {
+    if (kind_in(root, name) == FileKind::directory) add_once(editable.folders, join_path(root, name));
+  }
   return editable;
 }
 
 Location Finder::locate_child(std::span<const std::string> folders, std::string_view name) const {
+  if (is_hooked_first(name)) return locate_editable(name);
   Location location = locate(folders, leaf_name(name));
   return location.exists() || python_.editable_modules.empty() ? location : locate_editable(name);
 }
@@ -133,9 +179,10 @@ std::string Finder::module_name(std::string_view path) const {
   for (const std::string& folder : python_.module_path) {
     if (folder.size() > root.size() && is_within(path, folder)) root = folder;
   }
-  for (const auto& [module, target] : python_.editable_modules) {
-    if (target.size() <= root.size() || !is_within(path, target)) continue;
+  for (const auto& [module, editable] : python_.editable_modules) {
+    const std::string& target = editable.path;
     if (target == path) return module;
+    if (target.size() <= root.size() || !is_within(path, target)) continue;
     root = target;
     name = module;
   }

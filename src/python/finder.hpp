@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,7 +32,7 @@ class Finder {
 
   /// One part of a dotted name, in sys.path or in a package's __path__.
   [[nodiscard]] Location locate(std::span<const std::string> folders, std::string_view name) const;
-  /// A top-level module, by `path` and then by the editable installs.
+  /// A top-level module, by `path` and by the hooks of editable installs.
   [[nodiscard]] Location locate_top(std::span<const std::string> path, std::string_view name) const;
   /// A module of a package, by its full name.
   [[nodiscard]] Location locate_child(std::span<const std::string> folders, std::string_view name) const;
@@ -49,18 +50,24 @@ class Finder {
   [[nodiscard]] bool is_installed(std::string_view path) const;
   /// Sorted by name; empty for what cannot be listed.
   [[nodiscard]] const std::vector<source::DirectoryEntry>& list(std::string_view folder) const;
+  /// The places where a module was sought that could not be listed.
+  [[nodiscard]] std::vector<environment::Gap> gaps() const;
 
  private:
   [[nodiscard]] source::FileKind kind_in(std::string_view folder, std::string_view name) const;
   [[nodiscard]] Location locate_file(std::string_view folder, std::string_view stem) const;
   [[nodiscard]] Location locate_editable(std::string_view name) const;
+  [[nodiscard]] bool is_hooked_first(std::string_view name) const;
+  void note_if_empty(const std::string& folder) const;
 
+  const environment::Environment& environment_;
   const source::Tree& tree_;
   const environment::Interpreter& python_;
   bool is_macos_;
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, Lazy<std::vector<source::DirectoryEntry>>> listings_;
   mutable std::unordered_map<std::string, Lazy<Location>> locations_;
+  mutable std::set<std::string> empty_folders_;  ///< Searched for a module.
 };
 
 /// Whether the standard library of Python 3.`minor` has this top-level module. `compiled` asks only about those that

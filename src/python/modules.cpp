@@ -2,7 +2,9 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
+#include "absent_imports.hpp"
 #include "entries.hpp"
 #include "linkclash/base/path.hpp"
 #include "notebook.hpp"
@@ -19,8 +21,8 @@ bool is_project_root(const source::Tree& tree, std::string_view folder) {
   });
 }
 
-/// What the functions of the user's modules may do counts for each file that imports them.
-void inherit_later(Module& script, const std::deque<ModuleState>& modules) {
+/// A script, and then the user's own modules that it may import.
+std::vector<const Module*> own_modules(const Module& script, const std::deque<ModuleState>& modules) {
   std::vector<const Module*> own = {&script};
   const auto follow = [&](const Operation& operation) {
     for (const Module* module = operation.module; module != nullptr; module = module->parent) {
@@ -32,13 +34,18 @@ void inherit_later(Module& script, const std::deque<ModuleState>& modules) {
     for_each_operation(module.at_import, follow);
     for_each_operation(module.later, follow);
   }
+  return own;
+}
+
+/// What the functions of the user's modules may do counts for each file that imports them.
+void inherit_later(Module& script, std::span<const Module* const> imported) {
   const auto is_known = [&](const Operation& wanted) {
     return std::any_of(script.later.begin(), script.later.end(), [&](const Operation& known) {
       return known.kind == wanted.kind && known.where.file == wanted.where.file &&
              known.where.line == wanted.where.line && known.module == wanted.module && known.text == wanted.text;
     });
   };
-  for (const Module* module : std::span(own).subspan(1)) {
+  for (const Module* module : imported) {
     for (const Operation& operation : module->later) {
       if (!is_known(operation)) script.later.push_back(operation);
     }
@@ -62,6 +69,7 @@ struct Modules::State {
   ModuleState& script(const std::string& path);
   void read_notebook(Program& program);
   void prepare_test(Program& program);
+  void note_absent_imports(Source& source, const ModuleState& module, const ModuleState& script);
 
   Finder finder;
   Files files;
@@ -70,6 +78,8 @@ struct Modules::State {
   Analyser analyser;
   const Module* startup = nullptr;
   std::map<std::string, ModuleState*> scripts;
+  std::vector<environment::Gap> gaps;
+  std::set<const Source*> searched;  ///< For absent imports.
 };
 
 void Modules::State::read_notebook(Program& program) {
@@ -79,7 +89,7 @@ void Modules::State::read_notebook(Program& program) {
     }
   } catch (const Error& error) {
     program.sources.push_back(&snippets.emplace_back(program.path, Blob::of("")));
-    snippets.back().report(error.what());
+    snippets.back().refuse(error.what());
   }
 }
 
@@ -104,6 +114,31 @@ void Modules::State::prepare_test(Program& program) {
   }
 }
 
+void Modules::State::note_absent_imports(Source& source, const ModuleState& module, const ModuleState& script) {
+  if (!searched.insert(&source).second) return;
+  std::vector<std::string> path = target.python().module_path;
+  for (const Value& folders : {script.realm->path, module.realm->path}) {
+    if (!folders.is_sequence()) continue;
+    for (const Value& folder : folders.as<List>().items) {
+      if (folder.text().starts_with('/')) add_once(path, normal_path(folder.text()));
+    }
+  }
+  // The user's project is found from the working folder too, as by `python -m`.
+  for (std::string_view folder = dir_name(script.module.path); folder.size() > 1; folder = dir_name(folder)) {
+    if (!is_project_root(target.tree(), folder)) continue;
+    add_once(path, folder);
+    break;
+  }
+  const auto is_present = [&](std::string_view name) {
+    return finder.locate_top(path, name).exists() || finder.is_built_in(name) ||
+           analyser.imports.registered_module(name).is_bound();
+  };
+  for (environment::Gap& gap : absent_imports(source, is_present)) {
+    gap.fix = "Audit the environment that this code runs in, or name the module's folder with --python-path.";
+    gaps.push_back(std::move(gap));
+  }
+}
+
 ModuleState& Modules::State::script(const std::string& path) {
   if (const auto known = scripts.find(path); known != scripts.end()) return *known->second;
   Program program{.name = "__main__", .path = path, .folders = {std::string(dir_name(path))}, .is_own = true};
@@ -114,7 +149,15 @@ ModuleState& Modules::State::script(const std::string& path) {
     program.sources = {&files.source(path)};
   }
   ModuleState& module = analyser.analyse(program);
-  inherit_later(module.module, analyser.modules());
+  const std::vector<const Module*> own = own_modules(module.module, analyser.modules());
+  inherit_later(module.module, std::span(own).subspan(1));
+  for (Source* source : program.sources) note_absent_imports(*source, module, module);
+  for (const Module* imported : std::span(own).subspan(1)) {
+    const environment::Package* owner = target.environment.owner(imported->path);
+    if (imported->kind == Module::Kind::source &&
+        (owner == nullptr || owner->manager == environment::Manager::checkout))
+      note_absent_imports(files.source(imported->path), analyser.modules()[imported->id], module);
+  }
   scripts.emplace(path, &module);
   return module;
 }
@@ -132,6 +175,7 @@ const Module& Modules::startup() {
   const environment::Interpreter& python = state_->target.python();
   Program program{.name = "site", .path = python.executable, .imports = {"sitecustomize", "usercustomize"}};
   for (const environment::StartupLine& line : python.startup_lines) {
+    if (line.is_known_hook) continue;
     // Empty lines keep the line's number, which no real file needs past the first hundreds.
     const std::string padding(static_cast<std::size_t>(std::clamp(line.line - 1, 0, 255)), '\n');
     program.sources.push_back(&state_->snippets.emplace_back(line.file, Blob::of(padding + line.code)));
@@ -145,6 +189,12 @@ std::vector<const Module*> Modules::entries(const environment::Package& package)
 }
 
 const Module& Modules::script(std::string_view path) { return state_->script(std::string(path)).module; }
+
+std::vector<environment::Gap> Modules::gaps() const {
+  std::vector<environment::Gap> gaps = state_->finder.gaps();
+  gaps.insert(gaps.end(), state_->gaps.begin(), state_->gaps.end());
+  return gaps;
+}
 
 std::vector<const Module*> Modules::analysed() const {
   std::vector<const Module*> modules;

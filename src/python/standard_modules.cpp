@@ -11,7 +11,8 @@ constexpr std::string_view compiled_modules =
     " _imp _io _json _locale _lsprof _lzma _md5 _multibytecodec _multiprocessing _opcode _operator _pickle _posixshmem"
     " _posixsubprocess _queue _random _sha1 _sha2 _sha256 _sha3 _sha512 _signal _socket _sqlite3 _sre _ssl _stat"
     " _statistics _string _struct _suggestions _symtable _sysconfig _thread _tokenize _tracemalloc _types _typing _uuid"
-    " _warnings _weakref _zoneinfo _zstd array atexit binascii builtins cmath errno faulthandler fcntl gc grp itertools"
+    " _warnings _weakref _zoneinfo _zstd _math_integer _remote_debugging _interpreters _tkinter array atexit binascii "
+    "builtins cmath errno faulthandler fcntl gc grp itertools"
     " marshal math mmap posix pwd pyexpat readline resource select sys syslog termios time unicodedata zipimport zlib ";
 
 constexpr std::string_view source_modules =
@@ -23,7 +24,7 @@ constexpr std::string_view source_modules =
     " linecache locale logging lzma mailbox mimetypes modulefinder multiprocessing netrc ntpath nturl2path numbers"
     " opcode operator optparse os pathlib pdb pickle pickletools pkgutil platform plistlib poplib posixpath pprint"
     " profile pstats pty py_compile pyclbr pydoc queue quopri random re reprlib rlcompleter runpy sched secrets"
-    " selectors shelve shlex shutil signal site smtplib socket socketserver sqlite3 sre_compile sre_constants sre_parse"
+    " selectors shelve shlex shutil signal site smtplib socket socketserver sqlite3"
     " ssl stat statistics string stringprep struct subprocess symtable sysconfig tabnanny tarfile tempfile textwrap"
     " threading timeit tkinter token tokenize trace traceback tracemalloc tty turtle types typing unittest urllib uuid"
     " venv warnings wave weakref webbrowser wsgiref xml xmlrpc zipapp zipfile ";
@@ -41,6 +42,8 @@ constexpr Era eras[] = {
     {9, current, " graphlib zoneinfo "},
     {11, current, " tomllib "},
     {14, current, " annotationlib compression "},
+    {15, current, " profiling "},
+    {0, 14, " sre_compile sre_constants sre_parse "},
     {0, 11, " asynchat asyncore distutils imp smtpd "},
     {0, 12, " aifc audioop cgi cgitb chunk crypt imghdr lib2to3 mailcap pipes sndhdr sunau telnetlib uu xdrlib "},
 };

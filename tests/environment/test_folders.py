@@ -34,7 +34,7 @@ def test_exclude(tmp_path, library, pattern):
     assert found_in(build, "--exclude", pattern, cwd=work) == ["liba.so"]
 
 
-def test_loops_pipes_and_devices_are_passed_over(tmp_path, library):
+def test_loops_are_reported_and_pipes_and_devices_passed_over(tmp_path, library):
     write(tmp_path / "libleaf.so", library)
     os.mkfifo(tmp_path / "libpipe.so")
     for name, target in {
@@ -46,7 +46,7 @@ def test_loops_pipes_and_devices_are_passed_over(tmp_path, library):
     }.items():
         (tmp_path / name).symlink_to(target)
     assert found_in(tmp_path) == ["libleaf.so"]
-    assert scan(tmp_path).complete
+    assert [os.path.basename(finding["files"][0]) for finding in scan(tmp_path).problems] == ["liba.so", "libb.so"]
     assert "not a regular file" in refusal(tmp_path / "libpipe.so")
     assert "symbolic links" in refusal(tmp_path / "liba.so")
 

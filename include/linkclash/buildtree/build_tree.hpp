@@ -25,7 +25,7 @@ struct Input {
 };
 
 /// One link command, or the commands that make one archive. Paths are absolute, and real when the file exists.
-struct Target {
+struct Product {
   std::string name;
   std::string output;
   std::vector<std::string> objects;
@@ -36,6 +36,8 @@ struct Target {
   /// lld, mold and Apple's linker go back to an archive that they have passed; GNU ld and gold do so only in a group.
   bool remembers_archives = false;
 };
+
+using Target = Product;
 
 /// How one object file was compiled.
 struct Compilation {
@@ -55,14 +57,15 @@ struct Member {
 };
 
 struct BuildTree {
-  std::vector<Target> targets;        ///< Those that were built, sorted by output.
+  std::vector<Product> targets;       ///< Those that were built, sorted by output.
   std::vector<std::string> archives;  ///< Every static library in the folder or on a link line, sorted.
   std::map<std::string, std::vector<Member>, std::less<>> members;  ///< Of each of those that could be read.
   std::map<std::string, Compilation, std::less<>> compilations;     ///< By object file.
   std::vector<Problem> problems;
+  std::vector<environment::Gap> gaps;
 
   /// The target that makes a file, or null.
-  [[nodiscard]] const Target* target_of(std::string_view real_path) const;
+  [[nodiscard]] const Product* target_of(std::string_view real_path) const;
   /// Null when the build kept no record of the object file.
   [[nodiscard]] const Compilation* compilation_of(std::string_view real_path) const;
   /// Empty for an archive that could not be read.

@@ -30,6 +30,6 @@ struct Link {
   [[nodiscard]] const Unit* definer(Name name) const;
 };
 
-Link replay_link(const Target& target, const BuildTree& build, const binary::ObjectCache& objects);
+Link replay_link(const Product& target, const BuildTree& build, const binary::ObjectCache& objects);
 
 }  // namespace linkclash::buildtree

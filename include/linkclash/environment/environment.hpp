@@ -48,11 +48,34 @@ struct Overlap {
   std::vector<std::size_t> intact;    ///< Those whose copy is the one in place.
 };
 
-/// A line of a .pth file that Python runs at start-up.
+/// A line of a .pth or .start file that Python runs at start-up.
 struct StartupLine {
   std::string file;
   int line = 0;
   std::string code;
+  bool is_known_hook = false;  ///< It installs the import hook that Interpreter::editable_modules was read from.
+};
+
+/// A module that the import hook of an editable install supplies.
+struct EditableModule {
+  std::string path;          ///< Its file, or its folder.
+  std::string hook;          ///< The hook's own file.
+  bool comes_first = false;  ///< The hook is asked before sys.path is searched.
+};
+
+/// Something in the target that the audit did not see, although no file was damaged.
+struct Gap {
+  enum class Kind : std::uint8_t {
+    skipped,     ///< It was left out, so the audit is incomplete.
+    unfollowed,  ///< Where it leads is not known.
+    absent,      ///< The user's own code needs it, and it is not there.
+  };
+
+  Kind kind = Kind::unfollowed;
+  std::string path;    ///< In the tree.
+  std::string reason;  ///< Reads on from the path: "is for Windows".
+  int line = 0;
+  std::string fix;
 };
 
 struct Interpreter {
@@ -66,7 +89,7 @@ struct Interpreter {
   std::vector<std::string> site_folders;        ///< Those of `module_path` that hold installed packages.
   std::vector<std::string> extension_suffixes;  ///< In the order that Python tries them.
   std::vector<StartupLine> startup_lines;
-  std::map<std::string, std::string> editable_modules;  ///< From import hooks: a module, and its folder or file.
+  std::map<std::string, EditableModule> editable_modules;  ///< By dotted name.
 };
 
 enum class Kind : std::uint8_t {
@@ -74,6 +97,8 @@ enum class Kind : std::uint8_t {
   programs,  ///< A build tree, a folder of binaries, or an image's own programs.
   files,     ///< Binaries named one by one.
 };
+
+struct Outline;
 
 struct Environment {
   std::string name;  ///< For reports.
@@ -88,15 +113,18 @@ struct Environment {
   bool on_host = false;  ///< Its paths are this machine's own.
   std::optional<Interpreter> python;
   std::map<std::string, std::string> variables;  ///< Set when the process starts.
-  std::vector<Package> packages;                 ///< Sorted by name.
+  std::string working_folder;                    ///< Where an image's processes start; empty for any other target.
+  std::vector<Package> packages;                 ///< Sorted by name; copied folders come last.
   /// Real paths of the target's ELF and Mach-O files, and of files that are named like libraries but empty or cut
   /// short. Sorted. System libraries are not listed: the loader finds those that are needed.
   std::vector<std::string> binaries;
   std::vector<Problem> problems;
+  std::vector<Gap> gaps;
   std::unordered_map<std::string, std::size_t> owners;  ///< A real path, and its index in `packages`.
   std::map<std::string, std::size_t> owned_folders;     ///< Checkouts, which own whatever else is in them.
   std::vector<Overlap> overlaps;                        ///< Sorted by path.
   std::vector<std::string> exclude;                     ///< The patterns of --exclude.
+  std::shared_ptr<const Outline> outline;               ///< What a Python environment was assembled from.
 
   /// The package that a real path belongs to, or null.
   [[nodiscard]] const Package* owner(std::string_view path) const;
@@ -107,5 +135,8 @@ struct Environment {
   /// Whether --exclude names the path or a folder above it.
   [[nodiscard]] bool excludes(std::string_view path) const;
 };
+
+/// macOS puts a file's attributes in ._NAME beside it, when it writes to an archive or a shared drive.
+bool is_apple_double(std::string_view path);
 
 }  // namespace linkclash::environment

@@ -14,14 +14,14 @@ struct Tag {
   std::string implementation;  ///< "cp", "pp", or "py" for any.
   int major = 3;
   int minor = 0;    ///< 0 when the tag gives none.
-  std::string abi;  ///< "cp312", "cp313t", "abi3" or "none".
+  std::string abi;  ///< "cp312", "cp313t", "abi3", "abi3t" or "none".
   /// The version is the oldest that is promised, and empty for "linux_x86_64". universal2 has an unknown architecture.
   Platform platform;
   std::string platform_name;  ///< "manylinux_2_28_x86_64", "any"
 
   /// Whether later versions of Python accept it too.
   [[nodiscard]] bool is_forward_compatible() const {
-    return abi == "abi3" || (abi == "none" && implementation == "py");
+    return abi == "abi3" || abi == "abi3t" || (abi == "none" && implementation == "py");
   }
 };
 

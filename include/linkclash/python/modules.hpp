@@ -38,6 +38,8 @@ class Modules {
   const Module& script(std::string_view path);
   /// Every module analysed so far, by id.
   [[nodiscard]] std::vector<const Module*> analysed() const;
+  /// What those modules and scripts need that could not be searched, or is not installed.
+  [[nodiscard]] std::vector<environment::Gap> gaps() const;
 
  private:
   struct State;

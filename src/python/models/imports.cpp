@@ -149,11 +149,6 @@ Value name_module(Analyser& py, const Call& call) {
   return Value::none();
 }
 
-Value note_import_hook(Analyser& py, const Call& /*call*/) {
-  py.realm().has_import_hook = true;
-  return {};
-}
-
 Value extend_path(Analyser& py, const Call& call) {
   std::vector<std::string> folders;
   for (const std::string& root : py.target().python().module_path) {
@@ -280,12 +275,6 @@ constexpr NamedModel models[] = {
      [](Analyser& py, const Call& call) {
        return load_module(py, {{spec_from_file(py, {{call.at(0), call.at(2)}})}});
      }},
-    {"sys.path", [](Analyser& py, const Call&) { return py.registry.search_path(); }, when_read},
-    {"site.addsitedir",
-     [](Analyser& py, const Call& call) {
-       return py.calls.call_with({Type::external, "list.append"}, {py.registry.search_path(), call.at(0)});
-     }},
-    {"sys.meta_path sys.path_hooks", note_import_hook, when_read},
     {"sys.modules.__getitem__", modules_item},
     {"sys.modules.get", modules_get},
     {"types.ModuleType.__init__", name_module},

@@ -30,6 +30,7 @@ std::span<const NamedModel> container_models();
 std::span<const NamedModel> path_models();
 std::span<const NamedModel> system_models();
 std::span<const NamedModel> import_models();
+std::span<const NamedModel> site_models();
 std::span<const NamedModel> native_models();
 
 Model find_function(std::string_view owner, std::string_view name);

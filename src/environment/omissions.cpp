@@ -1,0 +1,97 @@
+#include "omissions.hpp"
+
+#include <set>
+
+#include "files.hpp"
+#include "linkclash/base/path.hpp"
+
+namespace linkclash::environment {
+namespace {
+
+constexpr int newest_known_minor = 15;
+
+bool is_windows_tag(std::string_view tag) { return contains(tag, "-win32") || contains(tag, "-win_"); }
+
+bool holds_only_tooling(const Environment& environment) {
+  const auto is_tool = [](const Package& package) { return is_tooling(package.name); };
+  return std::ranges::all_of(environment.packages, is_tool) &&
+         std::ranges::all_of(environment.binaries, [&](const std::string& path) {
+           return environment.owner(path) != nullptr || environment.is_standard(path);
+         });
+}
+
+}  // namespace
+
+bool is_tooling(std::string_view name) {
+  const std::string normal = normal_package_name(name);
+  return normal == "linkclash" || normal == "pip" || normal == "setuptools" || normal == "wheel";
+}
+
+void note_windows_files(const std::vector<std::string>& files, Environment& environment) {
+  std::set<const Package*> native;
+  for (const std::string& path : environment.binaries) native.insert(environment.owner(path));
+  const bool has_interpreter = environment.python && !environment.python->executable.empty();
+  std::set<std::string> reported;
+  for (const std::string& path : files) {
+    const Package* owner = environment.owner(path);
+    const bool is_tagged = owner != nullptr && !owner->tags.empty();
+    const bool is_module = path.ends_with(".pyd");
+    bool counts = false;
+    if (is_tagged && std::ranges::all_of(owner->tags, is_windows_tag)) {
+      counts = true;
+    } else if (!has_interpreter) {
+      const bool is_alone = !native.contains(owner);
+      counts = is_module ? is_alone || owner == nullptr : is_alone && !is_tagged && path.ends_with(".dll");
+    }
+    if (!counts || !reported.insert(owner != nullptr ? owner->name : top_folder(environment, path)).second) continue;
+    environment.gaps.push_back({.kind = Gap::Kind::skipped,
+                                .path = path,
+                                .reason = std::string(windows_reason),
+                                .fix = "Audit the build for Linux or macOS, or leave this one out with --exclude."});
+  }
+}
+
+void note_bytecode(const std::vector<std::string>& files, Environment& environment) {
+  std::map<std::string, std::vector<std::string>> by_package;
+  for (const std::string& path : files) by_package[top_folder(environment, path)].push_back(path);
+  for (const auto& [top, paths] : by_package) {
+    environment.gaps.push_back(
+        {.kind = Gap::Kind::unfollowed,
+         .path = top,
+         .reason = concat(top == paths.front() ? "is" : "has modules that are",
+                          " installed as bytecode alone, whose imports and loads are not followed"),
+         .fix = "Audit it before its source is removed."});
+  }
+}
+
+void note_interpreter(const Outline& outline, Environment& environment, const Interpreter& python) {
+  const source::Tree& tree = *environment.tree;
+  if (python.major > 3 || (python.major == 3 && python.minor > newest_known_minor)) {
+    environment.gaps.push_back(
+        {.kind = Gap::Kind::unfollowed,
+         .path = environment.root,
+         .reason = concat("is for Python ", python.major, '.', python.minor,
+                          ", and linkclash knows how Python imports up to 3.", newest_known_minor),
+         .fix = "Upgrade linkclash."});
+  }
+  const std::string settings = join_path(python.prefix, "pyvenv.cfg");
+  try {
+    const Blob text = read_metadata(tree, settings);
+    if (python.base_prefix.empty() && lower(field_value(text.data, "include-system-site-packages", '=')) == "true") {
+      environment.gaps.push_back({.kind = Gap::Kind::skipped,
+                                  .path = settings,
+                                  .reason = "includes the packages of a Python that is not there",
+                                  .fix = "Audit the environment where its base installation is."});
+    }
+  } catch (const Error& error) {
+    environment.problems.push_back({tree.display(settings), error.what()});
+  }
+  if (outline.options.targets.empty() && outline.options.sources.empty() && holds_only_tooling(environment)) {
+    environment.gaps.push_back({.kind = Gap::Kind::skipped,
+                                .path = environment.root,
+                                .reason = "was audited since no target was named, but holds no package of yours",
+                                .fix = "Name the environment that you mean, as in `linkclash scan .venv`."});
+  }
+}
+
+}  // namespace linkclash::environment
