@@ -45,7 +45,8 @@ class Process {
   Process(const loader::Catalog& catalog, std::span<const ruleset::LibraryHint> hints, const loader::File* program,
           const Entry* entry = nullptr);
 
-  /// Imports a module, or opens a library.
+  /// Imports a module, opens a library, or makes a later operation. That is skipped if the process has already gone
+  /// another way at its choice.
   void enter(const Entry& entry);
   /// Runs a module's operations with no entry to blame, as for the interpreter's start-up.
   void run(const python::Module& module);
@@ -71,6 +72,12 @@ class Process {
  private:
   friend class Runner;
 
+  /// Which way the process goes at an Operation::choice.
+  struct Way {
+    const python::Operation* alternative = nullptr;  ///< Null for the way of `at_import`.
+    bool has_run = false;
+  };
+
   const loader::Catalog* catalog_;
   std::span<const ruleset::LibraryHint> hints_;
   loader::LinkMap map_;
@@ -80,6 +87,7 @@ class Process {
   std::vector<const python::Module*> failed_;
   std::vector<const python::Operation*> unresolved_;
   std::map<std::string, Variable> variables_;
+  std::map<std::uint32_t, Way> ways_;
   OpenFlags flags_;
   python::SourceLine flags_set_at_;
   std::size_t used_entries_ = 0;

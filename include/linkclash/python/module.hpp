@@ -49,6 +49,7 @@ struct Operation {
 struct Unfollowed {
   enum class Kind : std::uint8_t {
     library,    ///< A library may be opened, and which one is not known.
+    guess,      ///< Which library is opened rests on a guess.
     flags,      ///< sys.setdlopenflags is given flags that are not known.
     import,     ///< An import whose name is not known, or that may or may not be made.
     code,       ///< Code that is not known runs, or is handed something that loads.
