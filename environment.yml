@@ -38,3 +38,16 @@ dependencies:
   - pytest-xdist >=3.6,<4
   - python 3.12.*
   - ruff 0.16.*
+  # What the tests build their fixtures with, and try the program against.
+  - fish >=3.6
+  - gcc_impl_linux-aarch64 14.*
+  - lld 21.*
+  - llvm-tools-21 21.*
+  - make >=4.3,<5
+  - meson >=1,<2
+  - skopeo >=1.9,<2
+  - sysroot_linux-aarch64 2.28.*
+  - zsh >=5.9,<6
+  # What installs the real cases.
+  - micromamba >=2,<3
+  - uv >=0.9,<1

@@ -40,8 +40,8 @@ def requirements(host: str, *, development: bool) -> list[str]:
     lines = (line.partition("#")[0].strip() for line in text.splitlines())
     specs = [line[2:] for line in lines if line.startswith("- ")]
     if host.startswith("linux"):
-        return [spec.replace("linux-64", host) for spec in specs]
-    linux_only = ("gxx_", "sysroot_", "patchelf", "libgomp")
+        return list(dict.fromkeys(spec.replace("linux-64", host) for spec in specs))
+    linux_only = ("gcc_", "gxx_", "sysroot_", "patchelf", "libgomp")
     return [f"clangxx_{host} >=19", *(spec for spec in specs if not spec.startswith(linux_only))]
 
 

@@ -75,8 +75,8 @@ def build(path, how, source, language="c"):
     if "-fuse-ld=lld" in flags:
         needs("ld.lld")
     if language == "c++":
-        # Debian's cross compiler for C++ is a package of its own.
-        cross = ["--target=aarch64-linux-gnu", "-nodefaultlibs"] if tool.startswith("aarch64") else []
+        # The toolchain's cross compiler has no C++.
+        cross = ["--target=aarch64-linux-gnu", "-nostdlib", "-fuse-ld=lld"] if tool.startswith("aarch64") else []
         tool, flags = "g++" if tool == "gcc" else "clang++", [*flags, *cross]
     return elf.shared(path, source, cc=tool, flags=flags)
 

@@ -49,7 +49,7 @@ def test_aarch64_objects(tmp_path):
 def test_macho_objects(tmp_path, second, count):
     for name, source in (("first", ONE), ("second", second)):
         member = macho.object_file(tmp_path / f"{name}.o", source)
-        call(needs("llvm-ar", "llvm-ar-14", "llvm-ar-16"), "--format=darwin", "rcs", tmp_path / f"lib{name}.a", member)
+        call("llvm-ar", "--format=darwin", "rcs", tmp_path / f"lib{name}.a", member)
     macho.object_file(tmp_path / "main.o", MAIN)
     macho.executable(tmp_path / "app", MAIN, needs=[tmp_path / "libfirst.a", tmp_path / "libsecond.a"])
     write(tmp_path / "CMakeFiles/app.dir/link.txt", "cc main.o -o app libfirst.a libsecond.a")

@@ -62,7 +62,7 @@ def static_libraries(scratch):
     yield elf.archive(scratch / "liba.a", test_damage.SOURCE, "int b;", cc="g++")
     member = macho.object_file(scratch / "a_member_with_a_long_name.o", CODE)
     for name, mode in {"gnu.a": ["rcsD"], "thin.a": ["rcsDT"], "bsd.a": ["--format=bsd", "rcs"]}.items():
-        call(needs("llvm-ar", "llvm-ar-14", "llvm-ar-16"), *mode, name, member.name, cwd=scratch)
+        call("llvm-ar", *mode, name, member.name, cwd=scratch)
         yield scratch / name
 
 

@@ -10,7 +10,7 @@ from typing import TypedDict, Unpack
 
 from support.files import write
 from support.sources import extension_source
-from support.tools import Argument, call, needs
+from support.tools import Argument, call
 
 LIBSYSTEM = """\
 --- !tapi-tbd
@@ -48,6 +48,9 @@ def object_file(path: Path, source: str, **options: Unpack[Options]) -> Path:
 def _link(path: Path, source: str, mode: Sequence[str], options: Options) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     minimum = options.get("minimum", "11.0")
+    # lld drops a repeated run path, so a repeat is linked under another name of its length, and renamed afterwards.
+    rpaths = options.get("rpaths", ())
+    linked = [f"{at}".ljust(len(rpath), "~") if rpath in rpaths[:at] else rpath for at, rpath in enumerate(rpaths)]
     with tempfile.TemporaryDirectory() as scratch:
         write(Path(scratch, "usr/lib/libSystem.tbd"), LIBSYSTEM)
         arguments: list[Argument] = [
@@ -56,11 +59,14 @@ def _link(path: Path, source: str, mode: Sequence[str], options: Options) -> Pat
             object_file(Path(scratch, "code.o"), source, **options),
             *options.get("needs", ()),
             "-lSystem",
-            *(word for rpath in options.get("rpaths", ()) for word in ("-rpath", rpath)),
+            *(word for rpath in linked for word in ("-rpath", rpath)),
             "-fixup_chains" if options.get("chained") else "-no_fixup_chains",
             *options.get("link_flags", ()),
         ]
-        call(needs("ld64.lld-16", "ld64.lld"), *arguments)
+        call("ld64.lld", *arguments)
+    for stand_in, rpath in zip(linked, rpaths, strict=True):
+        if stand_in != rpath:
+            path.write_bytes(path.read_bytes().replace(stand_in.encode(), rpath.encode()))
     return path
 
 
@@ -86,5 +92,5 @@ def executable(path: Path, source: str = "int main(void) { return 0; }", **optio
 
 def fat(path: Path, *slices: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    call(needs("llvm-lipo", "llvm-lipo-14", "llvm-lipo-16", "lipo"), "-create", *slices, "-output", path)
+    call("llvm-lipo", "-create", *slices, "-output", path)
     return path

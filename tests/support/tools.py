@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -18,6 +19,13 @@ type Variables = Mapping[str, Argument]
 
 # The environment that runs the tests. Its lib/ has a real libgomp.so.1 and LLVM's libomp.so.
 TOOLCHAIN = Path(sys.base_prefix)
+
+# These come from the toolchain even where the system has them, so that every machine builds the same fixtures.
+PINNED_TOOLS = {
+    "aarch64-linux-gnu-gcc": "aarch64-conda-linux-gnu-gcc",
+    **{name: f"{name}-[0-9]*" for name in ("llvm-ar", "llvm-lipo", "llvm-objdump")},
+    **{name: name for name in ("ld.lld", "ld64.lld")},
+}
 
 # The developer's shell must not change what a fixture loads or what a report looks like.
 HIDDEN_VARIABLES = (
@@ -42,10 +50,26 @@ class Result:
         return f"{shlex.join(self.command)} exited with {self.status}\n{self.stdout}{self.stderr}"
 
 
+def _find(name: str) -> str | None:
+    def in_toolchain(pattern: str) -> str | None:
+        return next((str(path) for path in sorted((TOOLCHAIN / "bin").glob(pattern))), None)
+
+    if name in PINNED_TOOLS and (pinned := in_toolchain(PINNED_TOOLS[name])):
+        return pinned
+    # The toolchain calls its Clang clang-22, and its GCC and binutils by their triple.
+    other_name = f"{name}-[0-9]*" if name.startswith("clang") else f"{platform.machine()}-conda-linux-gnu-{name}"
+    return shutil.which(name, path=search_path()) or in_toolchain(other_name)
+
+
+def search_path() -> str:
+    """The system's programs, and then the toolchain's."""
+    return os.pathsep.join([*os.get_exec_path(), str(TOOLCHAIN / "bin")])
+
+
 def needs(*names: str) -> str:
     """The path of the first of these programs that is installed. Without any, the test is skipped."""
     for name in names:
-        if found := shutil.which(name) or shutil.which(name, path=TOOLCHAIN / "bin"):
+        if found := _find(name):
             return found
     pytest.skip(f"needs {' or '.join(names)}, which is not installed", allow_module_level=True)
 
@@ -56,6 +80,7 @@ def run(
     """Runs a program to its end, whatever its status. `env` adds to the environment."""
     words = [os.fspath(word) for word in command]
     variables = {key: value for key, value in os.environ.items() if not key.startswith(HIDDEN_VARIABLES)}
+    variables["PATH"] = search_path()
     variables.update({key: os.fspath(value) for key, value in (env or {}).items()})
     done = subprocess.run(words, cwd=cwd, env=variables, input=stdin.encode(), capture_output=True, timeout=timeout)
     return Result(words, done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"))
