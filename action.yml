@@ -24,10 +24,7 @@ runs:
       if: inputs.package == ''
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: |
-        digest=$(find CMakeLists.txt environment.yml pyproject.toml cmake include python rules src tools -type f |
-          sort | xargs shasum | shasum | cut -c1-40)
-        echo "digest=$digest" >>"$GITHUB_OUTPUT"
+      run: python3 tools/source_digest.py >>"$GITHUB_OUTPUT"
     - name: Restore the wheel
       if: inputs.package == ''
       uses: actions/cache@v4

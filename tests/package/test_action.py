@@ -2,10 +2,11 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
-from support import ROOT, program, run
+from support import ROOT, program, run, write
 
 
 @pytest.fixture
@@ -32,3 +33,16 @@ def test_a_clash_fails_the_step_with_annotations_a_summary_and_sarif(action, tmp
 
 def test_arguments_reach_the_program(action):
     assert action(targets="my $wheels", args="--fail-on error\n--ignore soname-collision").status == 0
+
+
+def test_the_cache_key_follows_the_source_and_needs_only_python(tmp_path):
+    script = write(tmp_path / "tools/source_digest.py", ROOT / "tools/source_digest.py")
+
+    def key_with(name, text):
+        write(tmp_path / name, text)
+        return run(sys.executable, script, env={"PATH": ""}).stdout
+
+    first = key_with("src/main.cpp", "one")
+    assert first.startswith("digest=")
+    assert key_with("docs/page.md", "words") == first
+    assert key_with("src/main.cpp", "two") != first
