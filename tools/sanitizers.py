@@ -10,17 +10,20 @@ from pathlib import Path
 from tools.commands import ROOT, Failure
 from tools.toolchain import Toolchain
 
-# One build serves the tests and the fuzzers alike.
 ADDRESS_FLAGS = (
-    "-O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS"
-    " -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+    "-gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS"
+    " -fsanitize=address,undefined -fno-sanitize-recover=all"
 )
+# One build serves the whole suite and the fuzzers alike. The unit tests are so quick that only the compile time counts.
+FUZZER_FLAGS = "-O1 -fsanitize=fuzzer-no-link"
+UNIT_TEST_FLAGS = "-O0"
 THREAD_FLAGS = "-O0 -g1 -fsanitize=thread"
 
 
 @dataclass(frozen=True)
 class Sanitizer:
     name: str
+    unit_tests_only: bool = False
 
     def __post_init__(self) -> None:
         if self.name not in ("address", "thread"):
@@ -30,7 +33,7 @@ class Sanitizer:
 
     @property
     def folder(self) -> Path:
-        return ROOT / f"build-{self.name}"
+        return ROOT / (f"build-{self.name}-unit" if self.unit_tests_only else f"build-{self.name}")
 
     def cmake_arguments(self, toolchain: Toolchain) -> list[str]:
         """To follow the toolchain's own. libFuzzer comes with Clang, which borrows GCC's C++ library and sysroot."""
@@ -39,11 +42,12 @@ class Sanitizer:
         prefix = toolchain.prefix
         triple = toolchain.tool("*-conda-linux-gnu-g++").name[: -len("-g++")]
         places = [f"--target={triple}", f"--sysroot={prefix / triple / 'sysroot'}", f"--gcc-toolchain={prefix}"]
+        flags = UNIT_TEST_FLAGS if self.unit_tests_only else FUZZER_FLAGS
         return [
             f"-DCMAKE_CXX_COMPILER={toolchain.tool('clang++-*')}",
-            f"-DCMAKE_CXX_FLAGS={shlex.join(places)} {ADDRESS_FLAGS}",
+            f"-DCMAKE_CXX_FLAGS={shlex.join(places)} {ADDRESS_FLAGS} {flags}",
             "-DCMAKE_CXX_FLAGS_RELEASE=",
-            "-DLINKCLASH_LIBFUZZER=ON",
+            f"-DLINKCLASH_LIBFUZZER={'OFF' if self.unit_tests_only else 'ON'}",
         ]
 
     def variables(self) -> dict[str, str]:

@@ -182,7 +182,7 @@ def soname_with_missing_symbols(venv: Venv) -> None:
     package(venv, "alpha", bundles=[solver(venv, "alpha", ["old"])], **calling("old"))
     package(venv, "beta", bundles=[solver(venv, "beta", ["old", "fresh"])], **calling("fresh"))
     for name in ("gamma", "delta"):
-        options = {"needs": [venv.site / "alpha/libsolver.so.1"], "rpath": "$ORIGIN/../alpha"}
+        options: dict[str, Any] = {"needs": [venv.site / "alpha/libsolver.so.1"], "rpath": "$ORIGIN/../alpha"}
         package(venv, name, python="import alpha\n" + LOCAL, **options, **calling("fresh", f"for_{name}"))
     package(venv, "epsilon", python="import gamma\n" + LOCAL, **calling("fresh"))
 
