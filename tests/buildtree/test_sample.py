@@ -59,9 +59,9 @@ def test_the_double_free(faulty):
     assert "libsettings.a" in str(finding)
 
 
+@pytest.mark.skipif(not LLVM_OPENMP.exists(), reason="needs LLVM's libomp.so")
+@pytest.mark.parametrize("faulty", ["Unix Makefiles", "Ninja"], indirect=True)  # Only CMake builds this program.
 def test_two_openmp_runtimes_in_one_library(faulty):
-    if not (faulty / "two_runtimes").exists():
-        pytest.skip("only the CMake project has this program, and it needs LLVM's libomp.so")
     assert run_program(faulty, "two_runtimes").status == 1
 
     errors = [finding for finding in scan(faulty).errors if finding["rule"].startswith("openmp-")]

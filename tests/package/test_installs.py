@@ -1,6 +1,7 @@
-"""The wheel, the sdist and a git URL each install, and work once the checkout is gone.
+"""The wheel installs, and works outside the checkout. It is built in place, so ccache has its objects already.
 
-This builds the committed HEAD three times, with no conda and no compiler on PATH. ccache makes that the cost of one.
+LINKCLASH_TEST_INSTALLS=1 builds the committed HEAD instead, with no conda and no compiler on PATH: as a wheel, from the
+sdist and from a git URL. Each must work once that checkout is gone.
 """
 
 import os
@@ -14,10 +15,8 @@ import pytest
 
 from support import ROOT, TOOLCHAIN, call, run, write
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("LINKCLASH_TEST_INSTALLS"), reason="builds the whole program: set LINKCLASH_TEST_INSTALLS=1"
-)
-every_way = pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
+FROM_A_CLONE = bool(os.environ.get("LINKCLASH_TEST_INSTALLS"))
+every_way = pytest.mark.parametrize("way", ["wheel", "sdist", "git"] if FROM_A_CLONE else ["wheel"])
 ABSENT = re.compile(r"conda|mamba|cmake|ninja|make|gcc|clang|\+\+|^(cc|ld|as|ar|strip|patchelf|pkg-?conf.*)$")
 AN_HOUR = 3600
 
@@ -33,7 +32,7 @@ def bare_path(folder):
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """Has dist/, a copy of the samples, and the environments tools, wheel, sdist and git."""
+    """Has dist/, a copy of the samples, an environment of tools, and one for each way to install."""
     home = tmp_path_factory.mktemp("installs")
     checkout = home / "checkout"
     variables = {"PATH": bare_path(home / "bin"), "CMAKE_CXX_COMPILER_LAUNCHER": TOOLCHAIN / "bin/ccache"}
@@ -42,9 +41,14 @@ def home(tmp_path_factory):
         call(sys.executable, "-m", "venv", home / name)
         call(home / name / "bin/pip", "install", "--no-cache-dir", *requirements, env=variables, timeout=AN_HOUR)
 
-    call("git", "clone", "--quiet", ROOT, checkout)
-    shutil.copytree(checkout / "sample_wheels", home / "samples")
+    shutil.copytree(ROOT / "sample_wheels", home / "samples")
     install("tools", "auditwheel", "build")
+    if not FROM_A_CLONE:
+        call(sys.executable, ROOT / "dev", "wheel", f"--wheel-dir={home / 'dist'}", timeout=AN_HOUR)
+        install("wheel", "pytest", *home.glob("dist/*.whl"))
+        return home
+
+    call("git", "clone", "--quiet", ROOT, checkout)
     build = [home / "tools/bin/pyproject-build", "--sdist", "--wheel", "--outdir", home / "dist", checkout]
     call(*build, env=variables, timeout=AN_HOUR)
     install("wheel", "pytest", *home.glob("dist/*.whl"))
