@@ -17,9 +17,10 @@ dependencies:
   - libcapstone >=5,<6
   - mbedtls >=3.6,<4
   - liblief 0.17.*
+  - llvmdev 22.*  # Only its demangler is linked.
   - nlohmann_json >=3.11,<4
   - pcre2 >=10.44,<11
-  - tomlplusplus >=3.3,<4
+  - toml11 >=4.4,<5
   - xxhash >=0.8.2,<0.9
   - zstd >=1.5.6,<2
   # Development only: a build by pip stops reading at this line.

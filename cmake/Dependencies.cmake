@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 find_package(LIEF 0.17 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(tomlplusplus 3.3 REQUIRED)
+find_package(toml11 4.4 REQUIRED)
 find_package(BZip2 REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
@@ -13,6 +13,13 @@ pkg_check_modules(mbedcrypto REQUIRED IMPORTED_TARGET mbedcrypto>=3)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# LLVM's own CMake package would ask for all that the rest of LLVM needs. The demangler needs nothing.
+find_path(LLVM_DEMANGLE_INCLUDE_DIR llvm/Demangle/ItaniumDemangle.h REQUIRED)
+find_library(LLVM_DEMANGLE_LIBRARY libLLVMDemangle.a REQUIRED)
+add_library(LLVM::Demangle STATIC IMPORTED)
+set_target_properties(LLVM::Demangle PROPERTIES IMPORTED_LOCATION ${LLVM_DEMANGLE_LIBRARY}
+                                                INTERFACE_INCLUDE_DIRECTORIES ${LLVM_DEMANGLE_INCLUDE_DIR})
 
 if(BUILD_TESTING)
   find_package(GTest REQUIRED)

@@ -20,7 +20,7 @@ from tools.toolchain import Toolchain
 
 LIBSTDCXX = "libstdc++.so.6"
 FROM_THE_SYSTEM = {"libgcc_s.so.1"}  # The toolchain has it too, but manylinux guarantees it.
-COMPILED_IN = {"cli11", "libboost-headers", "libstdcxx", "nlohmann_json", "tomlplusplus"}
+COMPILED_IN = {"cli11", "libboost-headers", "libstdcxx", "llvmdev", "nlohmann_json", "toml11"}
 
 
 def detach(library: Path, copy: Path) -> None:

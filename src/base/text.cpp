@@ -6,20 +6,6 @@
 #include <charconv>
 
 namespace linkclash {
-namespace {
-
-constexpr std::string_view digits = "0123456789";
-
-/// Takes the next run of digits off `text`, without its leading zeros.
-std::string_view take_number(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_of(digits), text.size()));
-  std::string_view number = text.substr(0, text.find_first_not_of(digits));
-  text.remove_prefix(number.size());
-  number.remove_prefix(std::min(number.find_first_not_of('0'), number.size()));
-  return number;
-}
-
-}  // namespace
 
 std::string detail::concat(std::initializer_list<std::string_view> pieces) {
   std::size_t size = 0;
@@ -141,16 +127,6 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
 
 bool matches_any(const std::vector<std::string>& patterns, std::string_view text) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_pattern(pattern, text); });
-}
-
-int compare_versions(std::string_view left, std::string_view right) {
-  while (!left.empty() || !right.empty()) {
-    const std::string_view a = take_number(left);
-    const std::string_view b = take_number(right);
-    if (a.size() != b.size()) return a.size() < b.size() ? -1 : 1;
-    if (a != b) return a < b ? -1 : 1;
-  }
-  return 0;
 }
 
 std::string normal_package_name(std::string_view name) {

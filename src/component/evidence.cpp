@@ -3,6 +3,7 @@
 #include <array>
 
 #include "linkclash/base/text.hpp"
+#include "linkclash/base/version.hpp"
 #include "string_search.hpp"
 
 namespace linkclash::component {
@@ -21,12 +22,8 @@ bool is_own_definition(const binary::Symbol& symbol) {
 }
 
 bool same_abi(const ruleset::Library& library, std::string_view one, std::string_view other) {
-  const auto stable = [&](std::string_view version) {
-    std::vector<std::string_view> parts = split(version, '.');
-    parts.resize(static_cast<std::size_t>(std::min(library.stable_parts, 8)), "0");
-    return parts;
-  };
-  return stable(one) == stable(other);
+  const auto count = static_cast<std::size_t>(library.stable_parts);
+  return Version(one).release(count) == Version(other).release(count);
 }
 
 std::vector<std::string_view> affordable_hidden_definitions(const binary::Object& object) {

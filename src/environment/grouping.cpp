@@ -3,6 +3,7 @@
 // until each pair that could be installed together has been.
 #include "bundles.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/base/version.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -18,8 +19,8 @@ int specificity(const Bundle& bundle) {
 bool comes_first(const Bundle* left, const Bundle* right) {
   if (specificity(*left) != specificity(*right)) return specificity(*left) > specificity(*right);
   if (left->normal_name != right->normal_name) return left->normal_name < right->normal_name;
-  const int age = compare_versions(left->package.version, right->package.version);
-  return age != 0 ? age > 0 : compare_versions(left->package.archive, right->package.archive) < 0;
+  const auto age = Version::of_distribution(left->package.version) <=> Version::of_distribution(right->package.version);
+  return std::is_neq(age) ? std::is_gt(age) : compare_versions(left->package.archive, right->package.archive) < 0;
 }
 
 class Grouper {

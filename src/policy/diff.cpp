@@ -3,8 +3,8 @@
 #include <map>
 
 #include "linkclash/base/path.hpp"
+#include "linkclash/base/version.hpp"
 #include "linkclash/policy/filter.hpp"
-#include "linkclash/policy/version_range.hpp"
 #include "matching.hpp"
 
 namespace linkclash::policy {
@@ -40,15 +40,16 @@ std::vector<Finding> drift(const std::vector<Change>& changes, const ruleset::Ru
   std::map<std::string, Finding> by_cause;
   for (const auto& [before, after] : changes) {
     if (before.version.empty() || after.version.empty()) continue;
-    const int order = compare_releases(before.version, after.version);
-    if (order == 0) continue;
+    const std::weak_ordering order = Version(before.version) <=> Version(after.version);
+    if (std::is_eq(order)) continue;
     const std::string cause = concat(owner_key(after), ' ', before.version, ' ', after.version);
     const auto [entry, is_first] = by_cause.try_emplace(cause, new_draft(rules, "component-drift", cause));
     Finding& finding = entry->second;
     add_once(finding.files, after.path);
     if (!is_first) continue;
-    finding.message = concat(after.name, " in ", after.package.empty() ? base_name(after.path) : after.package,
-                             order < 0 ? " moved from " : " went back from ", before.version, " to ", after.version);
+    finding.message =
+        concat(after.name, " in ", after.package.empty() ? base_name(after.path) : after.package,
+               std::is_lt(order) ? " moved from " : " went back from ", before.version, " to ", after.version);
     if (!after.package.empty()) finding.packages = {after.package};
   }
   std::vector<Finding> findings;

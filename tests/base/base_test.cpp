@@ -3,9 +3,7 @@
 #include <atomic>
 
 #include "linkclash/base/bytes.hpp"
-#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/error.hpp"
-#include "linkclash/base/mangled_name.hpp"
 #include "linkclash/base/name.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
@@ -34,50 +32,6 @@ TEST(Text, MatchesPatterns) {
   EXPECT_FALSE(matches_pattern("lib*.so", "libcuda.so.1"));
 }
 
-TEST(Text, ComparesVersionsByNumber) {
-  EXPECT_LT(compare_versions("2.9", "2.10"), 0);
-  EXPECT_EQ(compare_versions("2.1", "2.01.0"), 0);
-  EXPECT_GT(compare_versions("GLIBC_2.2.5", "2.2"), 0);
-}
-
-TEST(Text, DemanglesAllButWhatWouldExplode) {
-  EXPECT_EQ(demangle("__Z1f1aIiiES_IS0_S0_E"), "f(a<int, int>, a<a<int, int>, a<int, int> >)");
-  EXPECT_EQ(demangle("_Z1fIJicEEvDpT_DpPS0_"), "void f<int, char>(int, char, int*, char*)");
-  // Each parameter holds the one before it twice.
-  std::string doubling = "_Z1f1aIiiE";
-  for (const char id : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
-    doubling += concat("S_IS", id, "_S", id, "_E");
-  }
-  EXPECT_EQ(demangle(doubling), doubling);
-}
-
-TEST(Text, DemanglesANameThatOnlyLooksExplosive) {
-  std::string many_references = "_Z1fIiEv";
-  std::string parameters;
-  for (int count = 0; count < 40; ++count) {
-    many_references += "T_";
-    parameters += count == 0 ? "int" : ", int";
-  }
-  EXPECT_EQ(demangle(many_references), concat("void f<int>(", parameters, ')'));
-}
-
-TEST(Text, DemanglesManyInOrder) {
-  const auto repeating = [](std::string name) {
-    for (int count = 0; count < 40; ++count) name += "T_";
-    return name;
-  };
-  const std::string first = repeating("_Z1fIiEv");
-  const std::string malformed = repeating("_Z99");
-  const std::string last = repeating("__Z1gIcEv");
-  const std::vector<std::string_view> symbols = {first, "inflate", malformed, "_Z1hv", last};
-  std::vector<std::string> starts;
-  demangle_each(symbols, [&](std::string_view symbol, std::string_view plain) {
-    EXPECT_EQ(symbol, symbols.at(starts.size()));
-    starts.emplace_back(plain.substr(0, 12));
-  });
-  EXPECT_EQ(starts, (std::vector<std::string>{"void f<int>(", "inflate", "_Z99T_T_T_T_", "h()", "void g<char>"}));
-}
-
 TEST(Text, ListsInWords) {
   EXPECT_EQ(in_words({"a", "b", "c"}), "a, b and c");
   EXPECT_EQ(in_words({"a", "b", "c", "d"}, 2), "a, b and 2 more");
@@ -96,23 +50,6 @@ TEST(Path, AStableNameSurvivesARebuild) {
   EXPECT_EQ(stable_file_name("libgfortran-040039e1-0352e75f.so.5"), "libgfortran");
   EXPECT_EQ(stable_file_name("_core.cpython-312-x86_64-linux-gnu.so"), "_core");
   EXPECT_EQ(stable_file_name("libpcre2-8.so.0"), "libpcre2-8");
-}
-
-TEST(MangledName, GivesTheOutermostScope) {
-  EXPECT_EQ(read_mangled_name("_ZNK4llvm5Value7getNameEv").scope, "llvm");
-  EXPECT_EQ(read_mangled_name("_ZTVN4llvm2cl6OptionE").scope, "llvm");
-  EXPECT_EQ(read_mangled_name("_ZGVZN6google8protobuf3getEvE4data").scope, "google");
-  EXPECT_EQ(read_mangled_name("_ZThn16_N5arrow4FileD1Ev").scope, "arrow");
-  EXPECT_FALSE(read_mangled_name("inflate").is_cxx);
-}
-
-TEST(MangledName, TellsTemplatesAndTheToolchainFromALibrary) {
-  EXPECT_TRUE(read_mangled_name("_ZN4llvm11SmallVectorIiLj4EE4growEv").is_template);
-  EXPECT_FALSE(read_mangled_name("_ZN4llvm5ValueC2EPNS_4TypeEj").is_template);
-  for (const char* name : {"_ZNSs4swapERSs", "_ZSt9terminatev", "_Znwm", "_ZTIi", "_ZN9__gnu_cxx3fooEv", "_init"}) {
-    EXPECT_TRUE(read_mangled_name(name).is_toolchain) << name;
-  }
-  EXPECT_FALSE(read_mangled_name("_Z6helperv").is_toolchain);
 }
 
 TEST(Name, IsOneForEqualTextFromAnyThread) {

@@ -46,6 +46,24 @@ TEST(Table, NamesTheLineAndTheCause) {
                        "UTF-16"));
 }
 
+TEST(Table, RefusesSlipsAndDepthWithTheirLine) {
+  const auto repeated = [](std::string_view part) { return replace_all(std::string(100'000, '*'), "*", part); };
+  for (const std::string& text : {std::string("é = 1"), std::string("["), std::string("a = 2"), "b = " + repeated("["),
+                                  "b = " + repeated("{c="), "b = " + repeated("[']',"), repeated("b.") + "c = 1"}) {
+    const std::string message = refusal([&] { Table::parse("a = 1\n" + text, "f.toml"); });
+    EXPECT_TRUE(message.starts_with("f.toml:2: ")) << text.substr(0, 20) << ": " << message;
+  }
+}
+
+TEST(Table, TakesManyListsAndTablesSideBySide) {
+  const std::string text = replace_all(std::string(500, '*'), "*", "[[a]]\nb = [{c.d = []}]\n[a.e.f]\n");
+  const std::vector<Table> tables = Table::parse(text, "f").tables("a");
+  ASSERT_EQ(tables.size(), 500U);
+  EXPECT_EQ(tables[1].line(), 4);
+  EXPECT_EQ(tables[1].line("b"), 5);
+  EXPECT_EQ(tables[1].line("e"), 6);
+}
+
 TEST(Regex, SearchesBytes) {
   const std::string text("\xFF\0v1.2\0v3\0", 10);
   const std::vector<Match> matches = Regex(R"(v(\d)(?:\.(\d))?\x00)").find_all(text);

@@ -10,8 +10,7 @@ namespace linkclash {
 
 std::string demangle(std::string_view symbol);
 
-/// Visits each in order. For a whole symbol table, this starts one child process where `demangle` could start
-/// thousands. If one name explodes, all that look as if they could stay mangled.
+/// Visits each in order.
 void demangle_each(std::span<const std::string_view> symbols,
                    const std::function<void(std::string_view symbol, std::string_view plain)>& visit);
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "linkclash/base/version.hpp"
+
 namespace linkclash::policy {
 
 class VersionRange {
@@ -17,14 +19,11 @@ class VersionRange {
  private:
   struct Clause {
     std::string relation;
-    std::string version;
+    Version version;
     bool is_prefix = false;
   };
 
   std::vector<Clause> clauses_;
 };
-
-/// As compare_versions, but a last letter counts too: OpenSSL's 1.1.1w is after 1.1.1k.
-int compare_releases(std::string_view left, std::string_view right);
 
 }  // namespace linkclash::policy

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "linkclash/base/path.hpp"
+#include "linkclash/base/version.hpp"
 #include "linkclash/buildtree/link.hpp"
 #include "linkclash/check/check.hpp"
 #include "linkclash/component/header_version.hpp"
@@ -34,18 +35,6 @@ struct Callee {
   std::string path;
   std::string_view how;
 };
-
-/// Compares the first `count` parts, or as many as both have.
-int compare_leading(std::string_view one, std::string_view other, std::size_t count) {
-  const std::vector<std::string_view> ones = split(one, '.');
-  const std::vector<std::string_view> others = split(other, '.');
-  for (std::size_t index = 0; index < std::min({count, ones.size(), others.size()}); ++index) {
-    // A suffix, as in OpenSSL's 1.1.1w, is not in the header's number.
-    const auto digits = [](std::string_view part) { return part.substr(0, part.find_first_not_of("0123456789")); };
-    if (const int order = compare_versions(digits(ones[index]), digits(others[index])); order != 0) return order;
-  }
-  return 0;
-}
 
 class HeaderVersionMismatch final : public Check {
  public:
@@ -171,9 +160,13 @@ class HeaderVersionMismatch final : public Check {
   void judge(const Caller& caller, const Callee& callee, Drafts& drafts) const {
     if (callee.version.empty()) return;
     const auto& [library, version, header] = caller.stated;
-    const bool other_abi = compare_leading(version, callee.version, library->stable_parts) != 0;
+    // A header may state fewer numbers than the library, and has no suffix such as the w of OpenSSL's 1.1.1w.
+    const std::size_t stated = std::min(Version(version).size(), Version(callee.version).size());
+    const Version compiled = Version(version).release(stated);
+    const Version called = Version(callee.version).release(stated);
+    const bool other_abi = compiled.release(library->stable_parts) != called.release(library->stable_parts);
     // Within one ABI, a library serves the programs that were compiled against its earlier releases.
-    if (!other_abi && compare_leading(version, callee.version, SIZE_MAX) <= 0) return;
+    if (!other_abi && compiled <= called) return;
 
     const environment::Environment& environment = context().environment;
     Draft draft("header-version-mismatch", other_abi ? Severity::error : Severity::warning,
