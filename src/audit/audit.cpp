@@ -3,6 +3,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "linkclash/base/run.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/timings.hpp"
 #include "linkclash/check/user_source.hpp"
@@ -101,4 +102,7 @@ Report Audit::report() {
 
 }  // namespace linkclash::audit
 
-linkclash::Report linkclash::scan(const Options& options) { return audit::Audit(options).report(); }
+linkclash::Report linkclash::scan(const Options& options) {
+  const RunScope run;
+  return audit::Audit(options).report();
+}

@@ -17,7 +17,7 @@ bool is_conda_part(const ZipEntry& entry) {
 std::vector<Member> read_package(std::string_view bytes, Spool& spool) {
   Budget budget(bytes.size());
   const Packing packing = recognise_packing(bytes);
-  if (is_compressed(packing)) return read_compressed_tar(*open_stream(packing, bytes), spool, budget);
+  if (is_compressed(packing)) return read_compressed_tar(packing, bytes, spool, budget);
   const std::vector<ZipEntry> entries = read_zip_directory(bytes, budget);
   if (std::ranges::count_if(entries, is_conda_part) != 2 || entries.size() > 3) return read_zip_members(entries, spool);
 
@@ -25,7 +25,7 @@ std::vector<Member> read_package(std::string_view bytes, Spool& spool) {
   std::vector<Member> members;
   for (const ZipEntry& entry : entries) {
     if (!is_conda_part(entry)) continue;
-    for (Member& member : read_compressed_tar(*open_stream(Packing::zstd, entry.packed), spool, budget)) {
+    for (Member& member : read_compressed_tar(Packing::zstd, entry.packed, spool, budget)) {
       members.push_back(std::move(member));
     }
   }
@@ -36,7 +36,7 @@ std::vector<Member> read_package(std::string_view bytes, Spool& spool) {
 
 Blob Archive::content(const Member& member) const {
   if (member.size == member.head.size()) return Blob::of(member.head);
-  if (!member.offset) fail("not unpacked, since it is neither a binary, Python source nor metadata");
+  if (!member.offset) fail("not unpacked: it is stored sparse, or is neither a binary, Python source nor metadata");
   return {Bytes(storage.data).slice(*member.offset, member.size).text(), storage.owner};
 }
 
@@ -51,13 +51,15 @@ std::string member_path(std::string_view name) {
   return path == "." ? "" : path;
 }
 
+bool is_needed(std::string_view path, std::string_view head) {
+  return is_source_or_metadata(path) || is_named_like_library(path) || (may_be_binary(path) && is_loadable(head));
+}
+
 std::uint64_t keep_if_needed(Member& member, Stream& stream, Spool& spool,
                              const std::function<void(std::string_view)>& observe) {
   const std::string head = stream.take_all(std::min<std::uint64_t>(member.size, magic_size));
-  const bool is_needed = member.size > 0 && (is_source_or_metadata(member.path) || is_named_like_library(member.path) ||
-                                             (may_be_binary(member.path) && is_loadable(head)));
-  if (!is_needed) {
-    if (may_be_binary(member.path)) member.head = head;
+  if (member.size == 0 || !is_needed(member.path, head)) {
+    if (may_be_binary(member.path) || is_loadable(head)) member.head = head;
     return head.size();
   }
   if (member.size > limits().file_size) {

@@ -17,8 +17,9 @@ constexpr auto other_suffixes = std::to_array<std::string_view>({
 });
 static_assert(std::ranges::is_sorted(other_suffixes));
 
-constexpr auto kept_endings = std::to_array<std::string_view>(
-    {".py", "__init__.pyi", ".pth", ".egg-link", ".egg-info", ".conf", "pyvenv.cfg", "pyproject.toml", "os-release"});
+constexpr auto kept_endings =
+    std::to_array<std::string_view>({".py", "__init__.pyi", ".pth", ".start", ".egg", ".egg-link", ".egg-info", ".conf",
+                                     "pyvenv.cfg", "pyproject.toml", "os-release", "intro-install_plan.json"});
 constexpr auto kept_beginnings =
     std::to_array<std::string_view>({"etc/", "info/index.json", "info/paths.json", "var/lib/dpkg/"});
 constexpr auto kept_parts = std::to_array<std::string_view>(
@@ -36,6 +37,7 @@ bool is_source_or_metadata(std::string_view path) {
   const auto ends_path = [&](std::string_view text) { return path.ends_with(text); };
   const auto starts_path = [&](std::string_view text) { return path.starts_with(text); };
   const auto is_in_path = [&](std::string_view text) { return contains(path, text); };
+  if (path.ends_with(".zip") && contains(path, "-packages/")) return true;  // It may be on sys.path.
   return std::ranges::any_of(kept_endings, ends_path) || std::ranges::any_of(kept_beginnings, starts_path) ||
          std::ranges::any_of(kept_parts, is_in_path);
 }

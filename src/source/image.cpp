@@ -28,7 +28,7 @@ struct PendingLayer {
   }
 
   void read(Spool& spool, Budget& budget) {
-    members = is_compressed(packing) ? read_compressed_tar(*open_stream(packing, blob.data), spool, budget)
+    members = is_compressed(packing) ? read_compressed_tar(packing, blob.data, spool, budget)
                                      : read_plain_tar(blob.data, budget);
   }
 };

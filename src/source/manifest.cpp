@@ -68,6 +68,12 @@ std::string platform_of(const Json& object) {
   return arch.empty() ? "" : concat(text_of(member(object, "os")), '/', arch, variant.empty() ? "" : "/", variant);
 }
 
+/// Whether containerd or BuildKit lists it as something said of an image.
+bool is_referrer(const Json& descriptor) {
+  const Json& annotations = member(descriptor, "annotations");
+  return annotations.contains("io.containerd.manifest.subject") || annotations.contains("vnd.docker.reference.digest");
+}
+
 /// Collects the images below an OCI index, which may hold other indexes.
 class IndexReader {
  public:
@@ -84,6 +90,7 @@ class IndexReader {
     for (const Json& descriptor : items_of(member(index, "manifests"))) {
       if (++visited_ > most_images || depth > deepest)
         fail("its index lists over ", most_images, " images, or is nested too deep");
+      if (is_referrer(descriptor)) continue;
       std::vector<std::string> tags = inherited_tags;
       for (const char* key : {"io.containerd.image.name", "org.opencontainers.image.ref.name"}) {
         const std::string tag = text_of(member(member(descriptor, "annotations"), key));
@@ -99,9 +106,19 @@ class IndexReader {
     }
   }
 
+  [[nodiscard]] bool is_for_no_system(const BlobReference& config) const {
+    try {
+      return text_of(member(read_json(layout_, config), "os")) == "unknown";
+    } catch (const Error&) {
+      return false;  // It is reported if this image is chosen.
+    }
+  }
+
+  /// Leaves out attestations and signatures, which have the form of an image.
   void add_image(const Json& manifest, std::vector<std::string> tags, std::string platform) {
-    if (platform == "unknown/unknown") return;  // An attestation.
+    if (platform.starts_with("unknown/") || manifest.contains("subject")) return;
     Candidate image{std::move(tags), std::move(platform), from_descriptor(member(manifest, "config"))};
+    if (image.platform.empty() && is_for_no_system(image.config)) return;
     for (const Json& layer : items_of(member(manifest, "layers"))) image.layers.push_back(from_descriptor(layer));
     candidates_.push_back(std::move(image));
   }

@@ -1,6 +1,7 @@
 // Touching a mapped page past the end of a file that has shrunk raises SIGBUS, in whichever reader gets there first.
 // The handler puts zeros in the page's place and marks the mapping. Readers check all that they read, so they carry on
-// as with any corrupt file, and the audit asks truncated_files() at its end.
+// as with any corrupt file, and the audit asks truncated_files() at its end. The handler is in place only while
+// something is mapped, and passes any other fault on to the one that it replaced.
 #include "mapping.hpp"
 
 #include <sys/mman.h>
@@ -9,10 +10,10 @@
 #include <cerrno>
 #include <csignal>
 #include <mutex>
-#include <set>
 #include <vector>
 
 #include "linkclash/base/error.hpp"
+#include "linkclash/base/run.hpp"
 #include "linkclash/source/tree.hpp"
 
 namespace linkclash::source {
@@ -24,8 +25,14 @@ struct Slot {
   std::atomic<std::size_t> size = 0;
   std::atomic<bool> truncated = false;
   std::string path;
+  std::shared_ptr<Run> run;
   Slot* next = nullptr;
 };
+
+void record(Run& run, std::string file) {
+  const std::scoped_lock lock(run.mutex);
+  run.truncated.insert(std::move(file));
+}
 
 class Mappings {
  public:
@@ -42,7 +49,9 @@ class Mappings {
     }
     Slot& slot = *unused_.back();
     unused_.pop_back();
+    if (in_use_++ == 0) install();
     slot.path = path;
+    slot.run = current_run();
     slot.begin = begin;
     slot.size = size;
     return slot;
@@ -51,27 +60,54 @@ class Mappings {
   void remove(Slot& slot) {
     const std::scoped_lock lock(mutex_);
     ::munmap(slot.begin, slot.size.exchange(0));
-    if (slot.truncated.exchange(false)) truncated_.insert(slot.path);
+    if (slot.truncated.exchange(false)) record(*slot.run, slot.path);
+    slot.run.reset();
     unused_.push_back(&slot);
+    if (--in_use_ == 0) restore();
   }
 
-  std::vector<std::string> truncated() {
+  /// Records the truncated files that are still mapped.
+  void flush() {
     const std::scoped_lock lock(mutex_);
     for (const Slot* slot = first_; slot != nullptr; slot = slot->next) {
-      if (slot->truncated) truncated_.insert(slot->path);
+      if (slot->truncated) record(*slot->run, slot->path);
     }
-    return {truncated_.begin(), truncated_.end()};
   }
 
  private:
-  Mappings() {
+  static void handle(int signal, siginfo_t* fault, void* context) {
+    if (!instance().mend(fault->si_addr)) instance().pass_on(signal, fault, context);
+  }
+
+  void install() {
+    if (std::exchange(is_installed_, true)) return;
     struct sigaction action{};
-    action.sa_sigaction = [](int, siginfo_t* fault, void*) { instance().on_fault(fault->si_addr); };
-    action.sa_flags = SA_SIGINFO;
+    action.sa_sigaction = handle;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     ::sigaction(SIGBUS, &action, &previous_);
   }
 
-  void on_fault(const void* address) {
+  /// A handler that was put over this one may pass faults on to it, so then both stay.
+  void restore() {
+    struct sigaction current{};
+    ::sigaction(SIGBUS, nullptr, &current);
+    if (current.sa_sigaction != handle) return;
+    ::sigaction(SIGBUS, &previous_, nullptr);
+    is_installed_ = false;
+  }
+
+  void pass_on(int signal, siginfo_t* fault, void* context) const {
+    if (previous_.sa_handler == SIG_DFL || previous_.sa_handler == SIG_IGN) {
+      ::sigaction(SIGBUS, &previous_, nullptr);
+      static_cast<void>(::raise(SIGBUS));
+    } else if ((previous_.sa_flags & SA_SIGINFO) != 0) {
+      previous_.sa_sigaction(signal, fault, context);
+    } else {
+      previous_.sa_handler(signal);
+    }
+  }
+
+  bool mend(const void* address) {
     for (Slot* slot = first_; slot != nullptr; slot = slot->next) {
       const std::size_t size = slot->size;
       char* const begin = slot->begin;
@@ -80,10 +116,9 @@ class Mappings {
       const std::size_t kept = offset - (offset % page_size_);
       slot->truncated = true;
       constexpr int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS;
-      if (::mmap(begin + kept, size - kept, PROT_READ, flags, -1, 0) != MAP_FAILED) return;
+      if (::mmap(begin + kept, size - kept, PROT_READ, flags, -1, 0) != MAP_FAILED) return true;
     }
-    ::sigaction(SIGBUS, &previous_, nullptr);  // Not ours to mend.
-    static_cast<void>(::raise(SIGBUS));
+    return false;
   }
 
   std::size_t page_size_ = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
@@ -91,7 +126,8 @@ class Mappings {
   std::atomic<Slot*> first_ = nullptr;
   std::mutex mutex_;
   std::vector<Slot*> unused_;
-  std::set<std::string> truncated_;
+  std::size_t in_use_ = 0;
+  bool is_installed_ = false;
 };
 
 }  // namespace
@@ -105,6 +141,15 @@ Blob map_file(const Descriptor& file, std::size_t size, const std::string& path)
   return {{begin, size}, std::shared_ptr<Slot>(&slot, [](Slot* used) { Mappings::instance().remove(*used); })};
 }
 
-std::vector<std::string> truncated_files() { return Mappings::instance().truncated(); }
+std::vector<std::string> truncated_files() {
+  Mappings::instance().flush();
+  const std::shared_ptr<Run> run = current_run();
+  const std::scoped_lock lock(run->mutex);
+  return {run->truncated.begin(), run->truncated.end()};
+}
+
+void note_truncated(std::string_view display, std::string_view cause) {
+  record(*current_run(), concat(display, " (", cause, ')'));
+}
 
 }  // namespace linkclash::source

@@ -1,9 +1,12 @@
 // Tar files in the ustar, pax and GNU dialects.
 #include <charconv>
+#include <map>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 #include "linkclash/base/limits.hpp"
+#include "linkclash/base/magic.hpp"
 #include "unpack.hpp"
 
 namespace linkclash::source {
@@ -104,6 +107,7 @@ class TarReader {
         read_extension(header, overrides);
       } else if (Member member = read_member(header, std::exchange(overrides, {})); !member.path.empty()) {
         members.push_back(std::move(member));
+        starts.push_back(std::exchange(start_of_content_, 0));
       }
       stream_.skip((block_size - (stream_.position() % block_size)) % block_size);
     }
@@ -111,6 +115,8 @@ class TarReader {
     for (std::uint64_t size = 1; size > 0; budget_.charge_bytes(size)) size = stream_.take(Limits::gibibyte).size();
     return members;
   }
+
+  std::vector<std::uint64_t> starts;  ///< Of each member's content in the stream; 0 when it has none to take.
 
  private:
   void read_extension(const Header& header, Overrides& overrides) {
@@ -148,9 +154,22 @@ class TarReader {
     }
   }
 
-  /// A sparse file is listed without its content: they are logs and disk images.
-  void read_content(Member& member, bool is_sparse) {
+  /// A sparse file is listed without its content: they are logs and disk images. One that is a binary keeps its first
+  /// bytes, so that the audit takes it up, and says that it cannot be read.
+  std::uint64_t read_sparse_head(Member& member) {
+    std::string block;
     std::uint64_t taken = 0;
+    do {  // The newest dialect puts the list of holes first, as lines of digits.
+      block = stream_.take_all(std::min<std::uint64_t>(member.size - taken, block_size));
+      taken += block.size();
+    } while (!block.empty() && (block[0] == '\n' || (block[0] >= '0' && block[0] <= '9')));
+    if (is_loadable(block)) member.head = block.substr(0, magic_size);
+    return taken;
+  }
+
+  void read_content(Member& member, bool is_sparse) {
+    if (!is_sparse) start_of_content_ = stream_.position();
+    std::uint64_t taken = is_sparse ? read_sparse_head(member) : 0;
     if (!is_sparse && spool_ == nullptr) member.offset = stream_.position();
     if (!is_sparse && spool_ != nullptr) taken = keep_if_needed(member, stream_, *spool_);
     if (taken + stream_.skip(member.size - taken) != member.size) fail("truncated: the tar file ends within it");
@@ -159,12 +178,44 @@ class TarReader {
   Stream& stream_;
   Spool* spool_;
   Budget& budget_;
+  std::uint64_t start_of_content_ = 0;
 };
+
+/// The members that were passed over, although a later hard link gives them a name that an audit needs, as ostree's
+/// do. Each comes with that name.
+std::map<std::size_t, std::string> needed_through_links(const std::vector<Member>& members) {
+  std::map<std::size_t, std::string> needed;
+  if (!has(members, true, &Member::is_hard_link)) return needed;
+  std::unordered_map<std::string_view, std::size_t> originals;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    const Member& member = members[index];
+    const auto found = member.is_hard_link ? originals.find(member.link) : originals.end();
+    const std::size_t first = found != originals.end() ? found->second : index;
+    originals[member.path] = first;
+    const Member& original = members[first];
+    if (first != index && !original.offset && original.size > 0 && is_needed(member.path, original.head)) {
+      needed.emplace(first, member.path);
+    }
+  }
+  return needed;
+}
 
 }  // namespace
 
-std::vector<Member> read_compressed_tar(Stream& stream, Spool& spool, Budget& budget) {
-  return TarReader(stream, &spool, budget).read();
+std::vector<Member> read_compressed_tar(Packing packing, std::string_view bytes, Spool& spool, Budget& budget) {
+  const std::unique_ptr<Stream> stream = open_stream(packing, bytes);
+  TarReader reader(*stream, &spool, budget);
+  std::vector<Member> members = reader.read();
+  std::unique_ptr<Stream> again;
+  for (const auto& [index, name] : needed_through_links(members)) {
+    if (reader.starts[index] == 0) continue;
+    if (again == nullptr) again = open_stream(packing, bytes);
+    again->skip(reader.starts[index] - again->position());
+    Member link{.path = name, .size = members[index].size};
+    naming_failures(link.path, [&] { keep_if_needed(link, *again, spool); });
+    members[index].offset = link.offset;
+  }
+  return members;
 }
 
 std::vector<Member> read_plain_tar(std::string_view bytes, Budget& budget) {

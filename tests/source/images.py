@@ -46,13 +46,13 @@ def add_blob(folder: Path, content, **more):
     return descriptor
 
 
-def add_manifest(folder: Path, layers, *, arch="amd64", env=(), compress=gzip.compress, **more):
+def add_manifest(folder: Path, layers, *, arch="amd64", env=(), working_folder="", compress=gzip.compress, **more):
     """Each layer is files, or the bytes of a tar file."""
     plain = [layer if isinstance(layer, bytes) else tar(layer) for layer in layers]
     config = {
         "os": "linux",
         "architecture": arch,
-        "config": {"Env": list(env)},
+        "config": {"Env": list(env), "WorkingDir": working_folder},
         "rootfs": {"diff_ids": [f"sha256:{hashlib.sha256(data).hexdigest()}" for data in plain]},
         "history": [
             {"created_by": "/bin/sh -c #(nop)  ENV A=b", "empty_layer": True},

@@ -2,13 +2,14 @@
 
 import gzip
 import json
+import os
 import tarfile
 
 import pytest
 
 from source.graphs import objects, owners, refusal, resolved
 from source.images import Link, add_blob, add_manifest, image, layer_files, tar, write_index
-from support import elf, install, linkclash, wheel, write, write_files
+from support import call, elf, install, linkclash, scan, wheel, write, write_files
 
 
 def leaf_of(*arguments):
@@ -212,3 +213,53 @@ def test_a_malformed_index(tmp_path, index):
 
 def test_an_image_with_nothing_of_its_own(tmp_path):
     assert "nothing to audit" in refusal(image(tmp_path, {"etc/passwd": ""}))
+
+
+@pytest.mark.parametrize("sign", ["annotation", "subject", "configuration"])
+def test_an_attestation_is_no_second_image(tmp_path, base, sign):
+    real = add_manifest(tmp_path, [base], annotations={"io.containerd.image.name": "app:1"})
+    config = add_blob(tmp_path, {"os": "unknown", "architecture": "unknown"} if sign == "configuration" else {})
+    manifest = {
+        "config": config,
+        "layers": [add_blob(tmp_path, {})],
+        **({"subject": real} if sign == "subject" else {}),
+    }
+    annotations = {"io.containerd.manifest.subject": real["digest"]} if sign == "annotation" else {}
+    attestation = add_blob(tmp_path, manifest, annotations=annotations)
+    assert leaf_of(write_index(tmp_path, real, attestation)) == "/usr/lib/libleaf.so"
+
+
+@pytest.mark.parametrize(("working_folder", "found"), [("/srv", "/srv/lib/libleaf.so"), ("", None)])
+def test_a_relative_library_path_counts_from_the_working_folder(tmp_path, built, working_folder, found):
+    files = {"opt/app": built.program, "srv/lib/libleaf.so": built.library}
+    assert leaf_of(image(tmp_path, files, env=["LD_LIBRARY_PATH=./lib"], working_folder=working_folder)) == found
+
+
+def test_files_that_are_hard_links_to_an_object_store_are_read(tmp_path):
+    core = elf.extension(tmp_path / "_core.so", needs=[elf.shared(tmp_path / "libgone.so")], flags=["-nostdlib"])
+    site = install(
+        tmp_path / "site",
+        "alpha",
+        {"alpha/__init__.py": "import os\n" * 9 + "from . import _core", "alpha/_core.so": core},
+    )
+    files = {
+        f"usr/lib/python3.12/site-packages/{path.relative_to(site)}": path for path in site.rglob("*") if path.is_file()
+    }
+    stored = {
+        f"objects/{number}.{'o' if path.suffix == '.so' else 'file'}": path
+        for number, path in enumerate(files.values())
+    }
+    links = {name: Link(original, hard=True) for name, original in zip(files, stored, strict=True)}
+    reports = [scan(image(tmp_path / name, layer)) for name, layer in (("plain", files), ("linked", stored | links))]
+    plain, linked = ([(finding["severity"], finding["message"]) for finding in report.findings] for report in reports)
+    assert linked == plain and plain[0][0] == "error"
+
+
+@pytest.mark.parametrize("dialect", ["gnu", "posix"])
+def test_a_program_that_is_stored_sparse_is_not_passed_over(tmp_path, built, dialect):
+    write_files(
+        tmp_path / "files", {"opt/app": built.program, "usr/lib/libleaf.so": built.library, "opt/holes": built.program}
+    )
+    os.truncate(tmp_path / "files/opt/holes", 1 << 22)
+    call("tar", "--sparse", f"--format={dialect}", "-cf", tmp_path / "layer.tar", "-C", tmp_path / "files", ".")
+    assert scan(image(tmp_path / "image", (tmp_path / "layer.tar").read_bytes())).json["unread"] == ["/opt/holes"]

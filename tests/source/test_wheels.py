@@ -117,8 +117,8 @@ def test_only_wheels_that_fit_are_laid_over(venv, alpha, built):
 
 def test_windows_wheels_are_set_aside(alpha):
     windows = wheel(alpha.parent, "alpha", {"alpha/_core.pyd": b"MZ"}, tag="cp312-cp312-win_amd64")
-    assert "neither Linux nor macOS" in refusal(windows)
-    assert scan(alpha.parent).complete
+    assert "is for Windows" in refusal(windows)
+    assert not scan(alpha.parent).complete
 
 
 @pytest.mark.parametrize(
