@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "linkclash/base/path.hpp"
 
@@ -113,13 +114,35 @@ bool fits_by_name(std::string_view library, std::string_view name) {
          (is_listed(allocator, name) || is_listed(c_names, name) || is_math(name));
 }
 
+/// Apple's frameworks name what they export in one style: CVDisplayLinkStart, kCVTimeZero, glClear,
+/// OBJC_CLASS_$_NSView.
+bool is_in_apples_style(std::string_view name) {
+  if (name.starts_with("OBJC_")) return true;
+  if (name.starts_with('k') || name.starts_with("gl"))
+    name.remove_prefix(name.starts_with('k') ? 1 : 2);
+  else if (contains(name, "_"))
+    return false;
+  return !name.empty() && std::isupper(static_cast<unsigned char>(name.front())) != 0;
+}
+
+/// A flat look-up reaches all that a library of macOS brings in, and none of that is on disk to be read.
+bool may_come_with(const File& system_library, const File& from, std::string_view name) {
+  const binary::Header& header = from.object->header();
+  if (header.format != binary::Format::macho || is_cxx(name) || is_python(name)) return false;
+  // With two levels, the linker would have marked a name that it found in a library which the file links.
+  const bool is_linked = has(header.needs, system_library.path, [](const auto& need) { return need.name.view(); });
+  if (!header.two_level && is_linked) return true;
+  return is_within(system_library.path, "/System/Library") && is_in_apples_style(name);
+}
+
 Fit fit(const File& opaque, const File& from, std::string_view name, std::span<const Definition> definers) {
   if (opaque.path == unseen_python) return is_python(name) ? Fit::by_name : Fit::impossible;
   if (opaque.path == unseen_host) return is_meant_for_a_need(from, definers) ? Fit::impossible : Fit::unknown_program;
   if (opaque.presence != Presence::platform) return Fit::unknown_library;
   const std::string_view library = base_name(opaque.path);
   if (fits_by_name(library, name)) return Fit::by_name;
-  // The C library has too many names to list, and so have the frameworks of macOS.
+  if (definers.empty() && may_come_with(opaque, from, name)) return Fit::unknown_program;
+  // The C library has too many names to list.
   const bool unlisted = is_listed(c_libraries, library) && !is_cxx(name) && !is_python(name) &&
                         !marks_c_imports(from, opaque) && !is_meant_for_a_need(from, definers);
   return unlisted ? Fit::unknown_program : Fit::impossible;

@@ -12,7 +12,20 @@ namespace linkclash::loader {
 namespace {
 
 constexpr std::string_view first_sdk_without_fallbacks = "13.0";
-constexpr std::string_view first_sdk_refusing_duplicate_rpaths = "26.0";
+// As dyld of macOS 15.4 has them. That of macOS 26 spares all that was built with an SDK before 26.
+constexpr std::string_view first_sdk_refusing_duplicate_needs = "15.0";
+constexpr std::string_view first_sdk_refusing_duplicate_rpaths = "15.4";
+
+/// dyld turns an SDK's number into a year. That of SDK 0, which GCC writes, underflows to the far future.
+bool is_held_to(const binary::Header& header, std::string_view first_sdk) {
+  return header.sdk == "0.0" || compare_versions(header.sdk, first_sdk) >= 0;
+}
+
+std::optional<std::string> first_repeated(std::vector<std::string> texts) {
+  std::ranges::sort(texts);
+  const auto twice = std::ranges::adjacent_find(texts);
+  return twice != texts.end() ? std::optional(*twice) : std::nullopt;
+}
 
 /// System libraries are not on disk, so a search can only be assumed to end at one that is well known.
 bool is_known_system_library(std::string_view path) {
@@ -49,7 +62,7 @@ class Dyld final : public Model {
     return words(variable("DYLD_INSERT_LIBRARIES"), ":");
   }
   [[nodiscard]] bool reuses_by_name(std::string_view request) const override {
-    return request.starts_with("@rpath/") || request.starts_with('/');
+    return request.starts_with("@rpath/") || !request.starts_with('@');
   }
   [[nodiscard]] std::pair<Name, Name> names(const File& file, Name /*request*/) const override {
     return {file.object != nullptr ? file.object->header().soname : Name(file.path), {}};
@@ -61,7 +74,7 @@ class Dyld final : public Model {
     if (group.flags.local && !group.flags.global) map.hidden.push_back(group.first);
     group.hidden = map.hidden;
     group.scope = &scope_of(map, map.closure(group.first));
-    Failures failures = duplicate_rpaths(map, group);
+    Failures failures = repeated_commands(map, group);
     return failures.empty() ? missing_symbols(map, group) : failures;
   }
 
@@ -178,6 +191,7 @@ class Dyld final : public Model {
     Search search(files(), platform(), Search::OnRefusal::skip, name);
     const std::vector<Candidate> candidates = candidates_for(requester, name, opened);
     std::vector<Name> tried;
+    if (opened && !contains(name, "/")) tried.emplace_back(concat("@rpath/", name));
     for (const Candidate& candidate : candidates) {
       tried.emplace_back(candidate.path);
       search.note_place(candidate.path);
@@ -309,17 +323,25 @@ class Dyld final : public Model {
     return missing;
   }
 
-  static Failures duplicate_rpaths(const Map& map, const Group& group) {
+  static Failures repeated_commands(const Map& map, const Group& group) {
     Failures failures;
     for (Index index = group.first; index < group.end(); ++index) {
       const binary::Object* object = map.file(index).object;
-      if (object == nullptr || compare_versions(object->header().sdk, first_sdk_refusing_duplicate_rpaths) < 0)
-        continue;
-      std::vector<std::string> sorted = object->header().rpath;
-      std::sort(sorted.begin(), sorted.end());
-      const auto twice = std::adjacent_find(sorted.begin(), sorted.end());
-      if (twice != sorted.end())
-        failures.push_back({.kind = Failure::Kind::duplicate_rpath, .at = index, .detail = *twice});
+      if (object == nullptr) continue;
+      const binary::Header& header = object->header();
+      if (is_held_to(header, first_sdk_refusing_duplicate_rpaths)) {
+        if (const auto twice = first_repeated(header.rpath)) {
+          failures.push_back({.kind = Failure::Kind::duplicate_rpath, .at = index, .detail = *twice});
+        }
+      }
+      if (is_held_to(header, first_sdk_refusing_duplicate_needs)) {
+        std::vector<std::string> needs;
+        for (const binary::Need& need : header.needs) needs.push_back(need.name.str());
+        if (const auto twice = first_repeated(std::move(needs))) {
+          failures.push_back(
+              unloadable(index, concat("links ", *twice, " twice"), concat("duplicate linked dylib '", *twice, "'")));
+        }
+      }
     }
     return failures;
   }

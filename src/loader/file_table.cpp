@@ -31,7 +31,7 @@ void FileTable::read_target() {
 bool FileTable::is_users_own(const std::string& real_path) const {
   if (!environment_.python) return false;
   if (const environment::Package* package = environment_.owner(real_path)) {
-    return package->manager == environment::Manager::checkout;
+    return package->manager == environment::Manager::checkout || package->manager == environment::Manager::pip;
   }
   const std::array<std::string_view, 8> systems = {
       "/usr", "/lib", "/lib64", "/bin", "/opt", "/nix", environment_.python->prefix, environment_.python->base_prefix};

@@ -1,4 +1,6 @@
 // glibc's loader, after elf/dl-load.c (search), dl-lookup.c (symbols), dl-version.c and dl-reloc.c (static TLS).
+#include <charconv>
+
 #include "elf_model.hpp"
 #include "glibc_layout.hpp"
 #include "linkclash/base/path.hpp"
@@ -8,20 +10,33 @@
 namespace linkclash::loader {
 namespace {
 
-constexpr std::uint64_t reserved_static_tls = 1152;
-constexpr std::uint64_t default_optional_static_tls = 512;
-constexpr std::uint64_t static_tls_alignment = 64;
-constexpr std::uint64_t usual_libc_tls = 144;
-/// Far above any real block, and low enough that sums cannot overflow.
-constexpr std::uint64_t largest_tls = std::uint64_t{1} << 40;
+constexpr std::string_view packed_relocations_version = "GLIBC_ABI_DT_RELR";
 
-std::uint64_t round_up(std::uint64_t size, std::uint64_t alignment) {
-  alignment = std::clamp<std::uint64_t>(alignment, 1, largest_tls);
-  return (size + alignment - 1) / alignment * alignment;
+/// Decimal, octal or hexadecimal, as in C.
+std::optional<std::uint64_t> parse_tunable(std::string_view text) {
+  const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  const int base = is_hexadecimal ? 16 : text.starts_with('0') ? 8 : 10;
+  text.remove_prefix(is_hexadecimal ? 2 : 0);
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-std::uint64_t after_block(std::uint64_t offset, const binary::Header& header) {
-  return round_up(offset + std::min(header.tls_size, largest_tls), header.tls_alignment);
+bool is_known_os_abi(const binary::Header& header) {
+  constexpr std::uint8_t system_v = 0, gnu = 3, arm_eabi = 64;
+  return header.os_abi == system_v || header.os_abi == gnu || (header.arch == Arch::arm && header.os_abi == arm_eabi);
+}
+
+/// Whether the file has DT_RELR and symbol versions, but not the version that keeps an old glibc from running it.
+bool hides_packed_relocations(const binary::Header& header) {
+  bool needs_libc = false;
+  bool has_versions = false;
+  for (const binary::Need& need : header.needs) {
+    needs_libc = needs_libc || need.name.view().starts_with("libc.so.");
+    has_versions = has_versions || !need.versions.empty();
+    if (has(need.versions, packed_relocations_version, [](const auto& of) { return of.name.view(); })) return false;
+  }
+  return header.packs_relocations && needs_libc && has_versions;
 }
 
 class Glibc final : public ElfModel {
@@ -55,8 +70,10 @@ class Glibc final : public ElfModel {
     if (!variable("LD_BIND_NOW").empty()) group.flags.lazy = false;
     set_scope(map, group, group.flags.deepbind);
     if (group.at_start) reserve_static_tls(map, group);
-    Failures failures = executable_stacks(map, group);
+    Failures failures = refusals(map, group);
+    if (failures.empty()) failures = executable_stacks(map, group);
     if (failures.empty()) failures = missing_versions(map, group);
+    if (failures.empty()) failures = packed_relocations(map, group);
     if (failures.empty()) failures = missing_symbols(map, group);
     if (failures.empty()) failures = allocate_static_tls(map, group);
     return failures;
@@ -67,11 +84,16 @@ class Glibc final : public ElfModel {
     return !platform().version.empty() && compare_versions(platform().version, version) >= 0;
   }
 
-  [[nodiscard]] std::optional<std::int64_t> tunable(std::string_view name) const {
+  /// The last setting that lies within the tunable's bounds.
+  [[nodiscard]] std::optional<std::uint64_t> tunable(std::string_view name, std::uint64_t least,
+                                                     std::uint64_t most) const {
+    std::optional<std::uint64_t> found;
     for (const std::string_view setting : split(variable("GLIBC_TUNABLES"), ':')) {
-      if (setting.starts_with(concat(name, '='))) return parse_integer(setting.substr(name.size() + 1));
+      if (!setting.starts_with(concat(name, '='))) continue;
+      const std::optional<std::uint64_t> value = parse_tunable(setting.substr(name.size() + 1));
+      if (value && *value >= least && *value <= most) found = value;
     }
-    return std::nullopt;
+    return found;
   }
 
   // Searching.
@@ -152,9 +174,13 @@ class Glibc final : public ElfModel {
 
   /// The loader is in the process before anything is sought, wherever it lies.
   bool try_interpreter(Search& search, const Site& program) const {
-    if (!sees_system() || program.file->object == nullptr) return false;
-    const std::string& path = program.file->object->header().interpreter;
-    return base_name(path) == search.name() && search.try_file(path, FoundBy::path);
+    if (!sees_system()) return false;
+    const binary::Object* object = program.file->object;
+    const bool names_its_own = object != nullptr && !object->header().interpreter.empty();
+    const std::string path = names_its_own ? object->header().interpreter : layout_.usual_loader();
+    // A program may name it by a link, such as LSB's, and it still answers to its SONAME.
+    const bool is_meant = base_name(path) == search.name() || base_name(layout_.usual_loader()) == search.name();
+    return is_meant && search.try_file(path, FoundBy::path);
   }
 
   Found search(const Site& requester, std::string_view request, bool /*opened*/) override {
@@ -226,6 +252,51 @@ class Glibc final : public ElfModel {
 
   // What stops a load.
 
+  [[nodiscard]] std::optional<Failure> refusal(Index index, const binary::Header& header, bool is_opened) const {
+    if (!is_known_os_abi(header))
+      return unloadable(index, "is for another operating system", "ELF file OS ABI invalid");
+    if (header.fixed_address) return unloadable(index, "is a program", "cannot dynamically load executable");
+    if (header.marked_as_program && (!sees_system() || is_at_least("2.30"))) {
+      return unloadable(index, "is a program", "cannot dynamically load position-independent executable");
+    }
+    if (!header.no_dlopen || !is_opened) return std::nullopt;
+    return unloadable(index, "was linked with -z nodlopen", "shared object cannot be dlopen()ed");
+  }
+
+  [[nodiscard]] Failures refusals(const Map& map, const Group& group) const {
+    Failures failures;
+    for (Index index = group.first; index < group.end(); ++index) {
+      if (map.file(index).object == nullptr) continue;
+      std::optional<Failure> failure = refusal(index, map.file(index).object->header(), !group.at_start);
+      if (!failure) continue;
+      // The kernel maps the program, and a refused LD_PRELOAD is only warned of.
+      const bool is_spared = group.at_start && (index == group.first || !has(map.closure(group.first), index));
+      if (!is_spared) failures.push_back(std::move(*failure));
+    }
+    return failures;
+  }
+
+  Failures packed_relocations(const Map& map, const Group& group) {
+    Failures failures;
+    for (Index index = group.first; index < group.end(); ++index) {
+      const binary::Object* object = map.file(index).object;
+      if (object == nullptr || !object->header().packs_relocations || !is_relocated_by_loader(object->header()))
+        continue;
+      if (!knows_packed_relocations_) {
+        knows_packed_relocations_ = !sees_system() || platform().version.empty() ||
+                                    contains(layout_.c_library().data, packed_relocations_version);
+      }
+      if (!*knows_packed_relocations_) {
+        failures.push_back(unloadable(index, "has packed relocations (DT_RELR), which need glibc 2.36",
+                                      "they are skipped, and the process crashes"));
+      } else if (hides_packed_relocations(object->header())) {
+        failures.push_back(unloadable(index, "has packed relocations, but was linked without -z pack-relative-relocs",
+                                      "DT_RELR without GLIBC_ABI_DT_RELR dependency"));
+      }
+    }
+    return failures;
+  }
+
   static bool wants_executable_stack(const File& file) {
     return file.object != nullptr && binary::wants_executable_stack(file.object->header());
   }
@@ -233,7 +304,7 @@ class Glibc final : public ElfModel {
   [[nodiscard]] Failures executable_stacks(const Map& map, const Group& group) const {
     Failures failures;
     if (group.at_start || !sees_system() || !is_at_least("2.41")) return failures;
-    if (is_at_least("2.42") && tunable("glibc.rtld.execstack") == 2) return failures;
+    if (tunable("glibc.rtld.execstack", 0, 2) == 2U) return failures;  // It came with 2.41's first fixes.
     for (Index index = 0; index < group.end(); ++index) {
       if (!wants_executable_stack(map.file(index))) continue;
       if (index < group.first) return {};
@@ -271,58 +342,38 @@ class Glibc final : public ElfModel {
     return failures;
   }
 
-  [[nodiscard]] std::uint64_t optional_static_tls() const {
-    const std::optional<std::int64_t> set = tunable("glibc.rtld.optional_static_tls");
-    const bool honoured = set && *set >= 0 && (!sees_system() || is_at_least("2.32"));
-    return honoured ? std::min(static_cast<std::uint64_t>(*set), largest_tls) : default_optional_static_tls;
+  /// The tunables and the cap came together in 2.32. Red Hat and Debian carried them back, which only ld.so shows.
+  [[nodiscard]] TlsSettings read_tls_settings() const {
+    const bool is_tunable =
+        !sees_system() || is_at_least("2.32") ||
+        contains(read_if_present(files().tree(), layout_.usual_loader()).data, "optional_static_tls");
+    if (!is_tunable) return {.caps_descriptors = false};
+    const TlsSettings usual;
+    return {tunable("glibc.rtld.nns", 1, 16).value_or(usual.namespaces),
+            tunable("glibc.rtld.optional_static_tls", 0, UINT64_MAX).value_or(usual.optional)};
   }
 
-  /// The area is sized once: the blocks of the start-up objects, a surplus, and on x86 what rounding up adds.
-  void reserve_static_tls(Map& map, const Group& group) const {
-    std::uint64_t used = sees_system() ? 0 : usual_libc_tls;
-    for (const auto& node : group.nodes) {
-      if (node->file->object != nullptr) used = after_block(used, node->file->object->header());
-    }
-    const std::uint64_t size = used + reserved_static_tls + optional_static_tls();
-    map.tls_at_start = used;
-    map.tls.capacity = (platform().arch == Arch::x86_64 ? round_up(size, static_tls_alignment) : size) - used;
+  void reserve_static_tls(Map& map, const Group& start) {
+    if (!tls_settings_) tls_settings_ = read_tls_settings();
+    map.tls.reserve(start, platform().arch, sees_system(), *tls_settings_);
+    // Whoever sets a tunable has a glibc that knows it.
+    const bool may_meet_old = !sees_system() && !platform().version.empty() && !is_at_least("2.32") &&
+                              !contains(variable("GLIBC_TUNABLES"), "glibc.rtld.");
+    if (may_meet_old) map.oldest_tls.reserve(start, platform().arch, false, {.caps_descriptors = false});
   }
 
-  /// How much more of the area an object's block would take; nothing when it does not fit.
-  static std::optional<std::uint64_t> static_tls_cost(const Map& map, const binary::Header& header) {
-    const std::uint64_t used = after_block(map.tls_at_start + map.tls.used, header) - map.tls_at_start;
-    if (used > map.tls.capacity || header.tls_alignment > static_tls_alignment) return std::nullopt;
-    return used - map.tls.used;
-  }
-
-  static Failure static_tls_failure(const Map& map, Index target) {
-    const binary::Header& header = map.file(target).object->header();
-    const std::string detail = header.tls_alignment > static_tls_alignment
-                                   ? concat("needs static TLS aligned to ", header.tls_alignment,
-                                            " bytes, and glibc gives ", static_tls_alignment)
-                                   : concat("needs ", header.tls_size, " bytes of static TLS, and ",
-                                            map.tls.capacity - map.tls.used, " of ", map.tls.capacity, " are free");
-    return {.kind = Failure::Kind::static_tls, .at = target, .detail = detail};
-  }
-
-  /// One initial-exec relocation takes the defining object's whole block. A TLS descriptor takes it too when there is
-  /// room, and otherwise does without; since 2.32 descriptors may only have the optional part of the surplus.
   Failures allocate_static_tls(Map& map, const Group& group) {
     if (map.tls.capacity == 0) reserve_static_tls(map, Group{});
-    const bool caps_optional = !sees_system() || is_at_least("2.32");
+    TlsArea& oldest = map.oldest_tls;
     for (const Index index : group.order) {
       for (const binary::Use use : {binary::initial_exec_tls, binary::tls_descriptor}) {
         for (const Index target : thread_local_targets(map, index, use)) {
-          if (has(map.tls.holders, target)) continue;
-          const std::optional<std::uint64_t> cost = static_tls_cost(map, map.file(target).object->header());
-          if (use == binary::tls_descriptor) {
-            if (!cost || (caps_optional && map.optional_tls_used + *cost > optional_static_tls())) continue;
-            map.optional_tls_used += *cost;
-          } else if (!cost) {
-            return {static_tls_failure(map, target)};
+          const binary::Header& header = map.file(target).object->header();
+          if (!map.tls.take(target, header, use)) {
+            return {{.kind = Failure::Kind::static_tls, .at = target, .detail = map.tls.shortfall(header)}};
           }
-          map.tls.used += *cost;
-          map.tls.holders.push_back(target);
+          const bool is_followed = oldest.capacity != 0 && oldest.crowded_out == none;
+          if (is_followed && !oldest.take(target, header, use)) oldest.crowded_out = target;
         }
       }
     }
@@ -331,6 +382,8 @@ class Glibc final : public ElfModel {
 
   GlibcLayout layout_;
   Folders default_folders_;
+  std::optional<bool> knows_packed_relocations_;
+  std::optional<TlsSettings> tls_settings_;
   std::unordered_map<Name, std::vector<std::string>> cached_;
 };
 

@@ -126,6 +126,27 @@ Blob GlibcLayout::c_library() const {
   return {};
 }
 
+std::string GlibcLayout::usual_loader() const {
+  switch (arch_) {
+    case Arch::x86_64:
+      return "/lib64/ld-linux-x86-64.so.2";
+    case Arch::aarch64:
+      return "/lib/ld-linux-aarch64.so.1";
+    case Arch::arm:
+      return "/lib/ld-linux-armhf.so.3";
+    case Arch::ppc64:
+      return "/lib64/ld64.so.1";
+    case Arch::ppc64le:
+      return "/lib64/ld64.so.2";
+    case Arch::s390x:
+      return "/lib/ld64.so.1";
+    case Arch::riscv64:
+      return "/lib/ld-linux-riscv64-lp64d.so.1";
+    default:
+      return "/lib/ld-linux.so.2";
+  }
+}
+
 std::string glibc_version(std::string_view c_library) {
   constexpr std::string_view marker = " release version ";
   if (c_library.empty()) return {};

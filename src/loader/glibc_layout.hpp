@@ -24,6 +24,8 @@ class GlibcLayout {
   [[nodiscard]] std::vector<std::string> cached(std::string_view name) const;
   /// The system's libc.so.6 for this architecture; empty when it has none.
   [[nodiscard]] Blob c_library() const;
+  /// Where programs of this architecture expect the loader.
+  [[nodiscard]] std::string usual_loader() const;
 
  private:
   void read_cache();

@@ -47,6 +47,8 @@ std::vector<std::string> matching_files(const source::Tree& tree, const std::str
   std::vector<std::string> paths;
   try {
     for (const source::DirectoryEntry& entry : tree.list(dir_name(pattern))) {
+      // As in a shell, a wildcard does not match the dot that hides a file.
+      if (entry.name.starts_with('.') && !base_name(pattern).starts_with('.')) continue;
       if (matches_pattern(base_name(pattern), entry.name)) paths.push_back(join_path(dir_name(pattern), entry.name));
     }
   } catch (const Error&) {
@@ -66,18 +68,26 @@ void read_configuration(const source::Tree& tree, const std::string& path, Confi
   constexpr std::size_t max_files = 256;
   constexpr std::size_t max_patterns = 256;
   constexpr std::size_t max_folders = 4096;
-  if (found.visited.size() == max_files || has(found.visited, path)) return;
+  const auto is_full = [&](std::size_t size, std::size_t most, std::string_view what) {
+    if (size >= most)
+      source::note_truncated(tree.display("/etc/ld.so.conf"), concat("it names over ", most, ' ', what));
+    return size >= most;
+  };
+  if (has(found.visited, path) || is_full(found.visited.size(), max_files, "files")) return;
   found.visited.push_back(path);
   const Blob file = read_if_present(tree, path);
   for (std::string_view line : split_lines(file.data)) {
     line = trim(line.substr(0, line.find('#')));
-    if (line.starts_with('/') && found.folders.size() < max_folders) {
+    if (line.starts_with('/')) {
+      if (is_full(found.folders.size(), max_folders, "folders")) return;
       add_once(found.folders, line.substr(0, line.find('=')));
     }
     if (!line.starts_with("include ") && !line.starts_with("include\t")) continue;
     for (const std::string& word : words(line.substr(line.find_first_of(" \t")), " \t")) {
       const std::string pattern = normal_path(join_path(dir_name(path), word));
-      if (found.patterns.size() == max_patterns || !found.patterns.insert(pattern).second) continue;
+      if (found.patterns.contains(pattern)) continue;
+      if (is_full(found.patterns.size(), max_patterns, "patterns")) return;
+      found.patterns.insert(pattern);
       for (const std::string& included : matching_files(tree, pattern)) read_configuration(tree, included, found);
     }
   }

@@ -97,6 +97,10 @@ std::vector<Index> LinkMap::initialisation_order(Index root) const {
 
 const StaticTls& LinkMap::static_tls() const { return state_->tls; }
 
+const StaticTls& LinkMap::oldest_static_tls() const {
+  return state_->oldest_tls.capacity != 0 ? state_->oldest_tls : state_->tls;
+}
+
 Binding LinkMap::bind(Index from, const binary::Symbol& reference) const {
   return state_->model->bind(*state_, from, reference);
 }

@@ -31,8 +31,9 @@ std::string_view Model::variable(const std::string& name) const {
 
 std::string Model::absolute(std::string_view path) const {
   if (path.starts_with('/')) return std::string(path);
-  const std::string& root = files().environment().root;
-  return join_path(root.empty() ? "/" : root, path);
+  const environment::Environment& environment = files().environment();
+  const std::string& base = environment.working_folder.empty() ? environment.root : environment.working_folder;
+  return join_path(base.empty() ? "/" : base, path);
 }
 
 void Model::look_for_system(bool has_c_library) {
@@ -103,6 +104,18 @@ Found& Model::find_opened(Site& caller, Name name) {
   return known != caller.opened.end() ? known->second : caller.opened[name] = search(caller, name, true);
 }
 
+Found* Model::stand_in(const File& requester, Name name) {
+  if (sees_system() || requester.package == nullptr || !requester.package->archive.ends_with(".whl")) return nullptr;
+  const auto [place, is_new] = stand_ins_.try_emplace(name);
+  const auto is_namesake = [&](const File* file) {
+    return base_name(file->path) == base_name(name) || file->object->header().soname == name;
+  };
+  if (is_new && std::ranges::none_of(files().target(), is_namesake)) {
+    place->second = {.file = &files().assume(name, Presence::outside), .path = name.str(), .how = FoundBy::assumption};
+  }
+  return place->second.file != nullptr ? &place->second : nullptr;
+}
+
 bool Model::assume_provided(Search& search, std::string_view name) const {
   const std::string_view leaf = base_name(name);
   if (!is_gpu_driver(leaf) && !matches_any(catalog_.provided, leaf) && !matches_any(catalog_.provided, name)) {
@@ -124,6 +137,14 @@ Scope& Model::scope_of(const Map& map, const std::vector<Index>& first, const st
 
 bool binds_lazily(const Group& group, const File& file, const binary::Symbol& reference) {
   return group.flags.lazy && reference.uses == binary::call && !file.object->header().binds_now;
+}
+
+Failure unloadable(Index at, std::string clause, std::string complaint) {
+  return {.kind = Failure::Kind::unloadable, .at = at, .detail = std::move(clause), .complaint = std::move(complaint)};
+}
+
+bool is_relocated_by_loader(const binary::Header& header) {
+  return header.kind != binary::ObjectKind::executable || !header.interpreter.empty();
 }
 
 Failures Model::missing_symbols(const Map& map, const Group& group) {

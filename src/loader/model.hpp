@@ -33,6 +33,9 @@ class Model {
   Site& site_of(Found& found, const Site& requester, bool opened);
   Found& find_need(Site& requester, std::size_t position);
   Found& find_opened(Site& caller, Name name);
+  /// What a wheel's file gets for a library that nothing in the target is: its users' systems must have it, and the
+  /// clashes behind that need are theirs to meet. Null when the miss stands.
+  Found* stand_in(const File& requester, Name name);
 
   /// What a program that was not seen is taken to link.
   [[nodiscard]] virtual std::vector<std::string> base_libraries() const = 0;
@@ -70,7 +73,7 @@ class Model {
   [[nodiscard]] SymbolIndex& symbols() const;
   /// Of the process's environment; empty when it is not set.
   [[nodiscard]] std::string_view variable(const std::string& name) const;
-  /// The working folder is not known, and is taken to be the target's root.
+  /// From an image's working folder. That of any other target is not known, and is taken to be its root.
   [[nodiscard]] std::string absolute(std::string_view path) const;
   const Folder* folder(std::string_view path);
   Folders folders(const std::vector<std::string>& paths);
@@ -89,6 +92,7 @@ class Model {
   Platform platform_;
   bool sees_system_ = false;
   std::deque<Site> sites_;
+  std::unordered_map<Name, Found> stand_ins_;
   std::unordered_map<const File*, Site*> programs_;
   std::unordered_map<std::string, Folder> folders_;
   std::unordered_map<std::u32string, Scope> scopes_;
@@ -96,6 +100,10 @@ class Model {
 
 /// Whether a reference of an object in this group is only looked up when it is first called.
 bool binds_lazily(const Group& group, const File& file, const binary::Symbol& reference);
+
+Failure unloadable(Index at, std::string clause, std::string complaint);
+/// Whether the loader maps and relocates the object. A static program does that for itself.
+bool is_relocated_by_loader(const binary::Header& header);
 
 std::unique_ptr<Model> make_glibc_model(Catalog::State& catalog, const Platform& platform);
 std::unique_ptr<Model> make_musl_model(Catalog::State& catalog, const Platform& platform);

@@ -34,6 +34,20 @@ bool means_c_library(std::string_view name) {
   return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) { return name.starts_with(part); });
 }
 
+/// The release, which musl keeps as a string of its own: "1.2.3" or "1.2.4_git20230717". Empty when none is found.
+std::string_view musl_version(std::string_view c_library) {
+  constexpr std::string_view start(
+      "\0"
+      "1.",
+      3);
+  for (std::size_t at = c_library.find(start); at != std::string_view::npos; at = c_library.find(start, at + 1)) {
+    std::string_view text = c_library.substr(at + 1, 16);
+    text = text.substr(0, text.find_first_not_of("0123456789."));
+    if (matches_pattern("1.?.?*", text)) return text;
+  }
+  return {};
+}
+
 class Musl final : public ElfModel {
  public:
   Musl(Catalog::State& catalog, const Platform& target)
@@ -42,6 +56,7 @@ class Musl final : public ElfModel {
     look_for_system(tree.is_file(c_library_));
     library_path_ = folders(words(variable("LD_LIBRARY_PATH"), ":\n"));
     if (!sees_system()) return;
+    version_ = musl_version(read_if_present(tree, c_library_).data);
     const std::string list = concat("/etc/ld-musl-", musl_name(target.arch), ".path");
     system_path_ = folders(tree.is_file(list) ? words(read_if_present(tree, list).data, ":\n")
                                               : std::vector<std::string>{"/lib", "/usr/local/lib", "/usr/lib"});
@@ -56,6 +71,7 @@ class Musl final : public ElfModel {
     if (group.at_start) group.flags.lazy = false;
     set_scope(map, group, false);
     Failures failures = missing_symbols(map, group);
+    if (failures.empty()) failures = packed_relocations(map, group);
     if (!failures.empty()) return failures;
     std::vector<Index> refused;
     for (const Index index : group.order) {
@@ -70,6 +86,20 @@ class Musl final : public ElfModel {
   }
 
  private:
+  [[nodiscard]] Failures packed_relocations(const Map& map, const Group& group) const {
+    Failures failures;
+    if (version_.empty() || compare_versions(version_, "1.2.4") >= 0) return failures;
+    for (Index index = group.first; index < group.end(); ++index) {
+      const binary::Object* object = map.file(index).object;
+      if (object == nullptr || !object->header().packs_relocations || !is_relocated_by_loader(object->header()))
+        continue;
+      failures.push_back(unloadable(index,
+                                    concat("has packed relocations (DT_RELR), which need musl 1.2.4, not ", version_),
+                                    "they are skipped, and the process crashes"));
+    }
+    return failures;
+  }
+
   Folders run_path(const Site& site) override {
     const binary::Header& header = site.file->object->header();
     Folders result;
@@ -128,6 +158,7 @@ class Musl final : public ElfModel {
   }
 
   std::string c_library_;
+  std::string version_;  ///< Empty when the system was not seen.
   Folders library_path_;
   Folders system_path_;
 };

@@ -23,7 +23,7 @@ void remember_names(Map& map, Index index, Name request) {
 /// Takes back a dlopen that failed.
 class Checkpoint {
  public:
-  explicit Checkpoint(const Map& map) : size_(map.size()), tls_(map.tls), optional_tls_used_(map.optional_tls_used) {}
+  explicit Checkpoint(const Map& map) : size_(map.size()), tls_(map.tls), oldest_tls_(map.oldest_tls) {}
 
   void restore(Map& map) const {
     map.nodes.resize(static_cast<std::size_t>(size_));
@@ -32,13 +32,13 @@ class Checkpoint {
     map.by_name.forget_from(size_);
     std::erase(map.hidden, size_);
     map.tls = tls_;
-    map.optional_tls_used = optional_tls_used_;
+    map.oldest_tls = oldest_tls_;
   }
 
  private:
   Index size_;
-  StaticTls tls_;
-  std::uint64_t optional_tls_used_;
+  TlsArea tls_;
+  TlsArea oldest_tls_;
 };
 
 /// Adds one group of objects to a map.
@@ -127,10 +127,14 @@ class Mapper {
     requester.needs.reserve(needs.size());
     for (std::size_t i = 0; i < needs.size(); ++i) {
       Found& found = model_.find_need(*requester.site, i);
-      const Resolution& need = requester.needs.emplace_back(resolve(needs[i].name, found, *requester.site, index));
+      Resolution& need = requester.needs.emplace_back(resolve(needs[i].name, found, *requester.site, index));
       if (need.file != nullptr || needs[i].weak) continue;
-      failures_.push_back(
-          {.kind = found.failure, .at = index, .need = need, .detail = found.detail, .refused = found.refused});
+      const bool may_be_assumed = !group_->at_start && found.failure == Failure::Kind::missing_library;
+      if (Found* assumed = may_be_assumed ? model_.stand_in(*requester.file, needs[i].name) : nullptr) {
+        need = resolve(needs[i].name, *assumed, *requester.site, index);
+        continue;
+      }
+      failures_.push_back(found.as_failure(index, need));
     }
   }
 
@@ -263,10 +267,7 @@ OpenResult LinkMap::open(std::string_view name, OpenFlags flags, Index caller) {
   if (root == none) {
     if (flags.noload) return {};
     if (found.file == nullptr) {
-      return failed(*this, {{.kind = found.failure,
-                             .need = {.request = request, .sought = found.sought},
-                             .detail = found.detail,
-                             .refused = found.refused}});
+      return failed(*this, {found.as_failure(none, {.request = request, .sought = found.sought})});
     }
     root = map.size();
     const Checkpoint before(map);

@@ -15,6 +15,9 @@ namespace linkclash::loader {
 struct Site;
 
 struct Found {
+  /// For a search that found nothing.
+  [[nodiscard]] Failure as_failure(Index at, Resolution need) const;
+
   const File* file = nullptr;
   std::string path;
   FoundBy how = FoundBy::nothing;
@@ -67,6 +70,7 @@ class Search {
   [[nodiscard]] Found finish();
 
  private:
+  bool refuse_unread(const std::string& path, std::string_view problem);
   bool refuse(const std::string& path, const File* file, Failure::Kind kind, std::string_view cause, bool skippable);
 
   FileTable& files_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "file_table.hpp"
+#include "glibc_tls.hpp"
 #include "index_table.hpp"
 #include "model.hpp"
 #include "symbol_index.hpp"
@@ -67,9 +68,8 @@ struct LinkMap::State {
   IndexTable by_name;         ///< The names that a request can reuse an object by.
   std::vector<Index> global;  ///< ELF: the global scope, in order.
   std::vector<Index> hidden;  ///< dyld: opened with RTLD_LOCAL.
-  StaticTls tls;
-  std::uint64_t tls_at_start = 0;
-  std::uint64_t optional_tls_used = 0;
+  TlsArea tls;
+  TlsArea oldest_tls;  ///< With no capacity when it would not differ.
 };
 
 }  // namespace linkclash::loader

@@ -31,6 +31,9 @@ void SymbolIndex::index_new_files() {
   std::vector<References> exports(indexed_ - first);
   parallel_for(exports.size(), [&](std::size_t i) {
     if (files_[first + i].object == nullptr) return;
+    // No check looks at why a system library has no symbols.
+    const std::string_view problem = files_[first + i].in_target ? "" : files_[first + i].object->symbol_problem();
+    if (!problem.empty()) source::note_truncated(files_[first + i].display, problem);
     Facts& facts = facts_[first + i];
     for (const binary::Symbol& symbol : files_[first + i].object->symbols()) {
       if (is_export(symbol)) exports[i].push_back(&symbol);

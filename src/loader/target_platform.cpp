@@ -27,23 +27,29 @@ Value winner(std::map<Value, int> votes) {
   return best == votes.end() ? Value::unknown : best->first;
 }
 
-/// Fills in what is unknown by a vote, since a wheel may carry a helper or two for other platforms.
-void fill_from(Platform& platform, const source::Tree& tree, const std::vector<std::string>& paths) {
+/// Fills in what is unknown by a vote, since a wheel may carry a helper or two for other platforms. Votes that are
+/// split settle nothing when the voters are only a sample.
+void fill_from(Platform& platform, const source::Tree& tree, const std::vector<std::string>& paths,
+               bool is_sample = false) {
   if (platform.loader != LoaderKind::unknown && platform.arch != Arch::unknown) return;
   std::map<LoaderKind, int> loaders;
   std::map<Arch, int> architectures;
+  int voters = 0;
   for (const std::string& path : paths) {
     try {
       const Blob file = tree.read(path);
       const auto object = binary::read_object(file);
+      ++voters;
       ++loaders[loader_of(object->header())];
       for (const Arch arch : binary::architectures(file.data)) ++architectures[arch];
     } catch (const Error&) {
       continue;  // It is reported when the catalog reads it.
     }
   }
-  if (platform.loader == LoaderKind::unknown) platform.loader = winner(loaders);
-  if (platform.arch == Arch::unknown) platform.arch = winner(architectures);
+  loaders.erase(LoaderKind::unknown);
+  const bool all_agree = std::ranges::all_of(architectures, [&](const auto& votes) { return votes.second == voters; });
+  if (platform.loader == LoaderKind::unknown && (!is_sample || loaders.size() == 1)) platform.loader = winner(loaders);
+  if (platform.arch == Arch::unknown && (!is_sample || all_agree)) platform.arch = winner(architectures);
 }
 
 }  // namespace
@@ -75,7 +81,8 @@ Platform complete_platform(const environment::Environment& environment) {
   if (environment.python && !environment.python->executable.empty()) {
     fill_from(platform, *environment.tree, {environment.python->executable});
   }
-  fill_from(platform, *environment.tree, witnesses(environment));
+  fill_from(platform, *environment.tree, witnesses(environment), true);
+  fill_from(platform, *environment.tree, environment.binaries);
   if (platform.loader == LoaderKind::unknown && platform.arch != Arch::unknown) platform.loader = LoaderKind::glibc;
   if (platform.loader == LoaderKind::glibc && environment.has_system) {
     // The library itself outranks the metadata, which may only give the oldest version that a wheel accepts.

@@ -35,7 +35,8 @@ std::string origin_of(const check::Context& context, const Opening& opening) {
 std::string failure_text(const loader::Failure& failure) {
   constexpr auto kinds = std::to_array<std::string_view>({"library not found", "unreadable file", "wrong architecture",
                                                           "version not found", "undefined symbol", "no static TLS left",
-                                                          "needs an executable stack", "duplicate LC_RPATH"});
+                                                          "needs an executable stack", "duplicate LC_RPATH",
+                                                          "refused"});
   std::vector<std::string> names;
   for (const Name symbol : failure.symbols) names.push_back(short_symbol(symbol));
   if (names.empty()) names.push_back(failure.detail.empty() ? failure.need.request.str() : failure.detail);

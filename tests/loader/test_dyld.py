@@ -3,7 +3,7 @@
 import pytest
 
 from loader.predictions import Simulation, needs_of
-from support import install, macho, scan
+from support import install, macho, scan, write
 
 TAG = "cp312-cp312-macosx_11_0_arm64"
 DEFINES = "int shared(void) { return 1; }"
@@ -54,7 +54,7 @@ def test_a_library_inherits_run_paths_and_loads_depth_first(site):
 
 
 @pytest.mark.parametrize(("install_name", "copies"), [("@rpath/libx.dylib", 1), ("@loader_path/libx.dylib", 2)])
-def test_only_an_equal_rpath_or_absolute_install_name_is_reused(site, install_name, copies):
+def test_an_install_name_that_depends_on_its_loader_is_not_reused(site, install_name, copies):
     for name in "ab":
         library = macho.dylib(site / name / "libx.dylib", install_name=install_name)
         package(site, name, needs=[library], rpaths=["@loader_path"])
@@ -122,7 +122,42 @@ def test_only_a_weak_library_may_be_absent(site, tmp_path, option, errors):
     assert [finding["rule"] for finding in scan(site).errors] == ["missing-library"] * errors
 
 
-@pytest.mark.parametrize(("sdk", "errors"), [("14.0", 0), ("26.0", 1)])
+@pytest.mark.parametrize(("sdk", "errors"), [("11.3", 0), ("15.2", 0), ("15.4", 1), ("26.0", 1), ("0.0", 1)])
 def test_a_repeated_run_path_is_fatal_with_a_new_sdk(site, sdk, errors):
-    package(site, "a", rpaths=["@loader_path", "@loader_path"], link_flags=["-platform_version", "macos", "11.0", sdk])
+    module = package(site, "a", rpaths=["/one", "/two"], link_flags=["-platform_version", "macos", "11.0", sdk])
+    write(module, module.read_bytes().replace(b"/two", b"/one"))  # A recent linker would drop a repeat.
     assert ["twice" in finding["message"] for finding in scan(site).errors] == [True] * errors
+
+
+@pytest.mark.parametrize(("sdk", "errors"), [("14.5", 0), ("15.0", 1), ("0.0", 1)])
+def test_so_is_a_library_that_is_linked_twice(site, sdk, errors):
+    needs = [macho.dylib(site / f"a/lib{name}.dylib") for name in "xy"]
+    version = ["-platform_version", "macos", "11.0", sdk]
+    module = package(site, "a", needs=needs, rpaths=["@loader_path"], link_flags=version)
+    write(module, module.read_bytes().replace(b"@rpath/liby", b"@rpath/libx"))
+    assert ["duplicate linked dylib" in finding["effect"] for finding in scan(site).errors] == [True] * errors
+
+
+@pytest.mark.parametrize("install_name", ["libx.dylib", "out/bin/libx.dylib"])
+@pytest.mark.parametrize("preloads", [True, False])
+def test_a_loaded_image_answers_to_a_relative_install_name(site, install_name, preloads):
+    library = macho.dylib(site / "a/lib/libx.dylib", DEFINES, install_name=install_name)
+    package(site, "a", CALLS, needs=[library], loads="ctypes.CDLL(os.path.join(here, 'lib/libx.dylib'))" * preloads)
+    assert ("_a.so" in Simulation(site, "a").names) == preloads
+
+
+def test_opening_a_leaf_name_takes_the_loaded_rpath_image(site):
+    macho.dylib(site / "a/lib/libx.dylib")
+    package(site, "a", loads="ctypes.CDLL(os.path.join(here, 'lib/libx.dylib'))\nctypes.CDLL('libx.dylib')")
+    assert "_a.so" in Simulation(site, "a").names
+    assert scan(site).of("missing-library") == []
+
+
+@pytest.mark.parametrize(
+    ("symbol", "links_framework", "errors"),
+    [("CVDisplayLinkStart", True, 0), ("kCVZeroTime", True, 0), ("CVDisplayLinkStart", False, 1), ("SSL_new", True, 1)],
+)
+def test_a_framework_may_bring_in_what_a_flat_import_seeks(site, tmp_path, symbol, links_framework, errors):
+    framework = macho.dylib(tmp_path / "AppKit", install_name="/System/Library/Frameworks/AppKit.framework/AppKit")
+    package(site, "a", CALLS.replace("shared", symbol), needs=[framework] * links_framework)
+    assert [finding["rule"] for finding in scan(site).errors] == ["missing-symbol"] * errors

@@ -184,3 +184,14 @@ def test_the_configuration_stands_in_for_an_absent_cache_but_not_for_a_damaged_o
     found = needs_of("/usr/local/bin/program", root)
     assert found["libx.so"] is None
     assert found["libc.so.6"] is not None
+
+
+def test_a_configuration_past_the_limits_leaves_the_audit_incomplete(root):
+    write_files(root / "etc/ld.so.conf.d", {f"z{n}.conf": "" for n in range(300)})
+    result = linkclash("graph", root)
+    assert (result.status, result.json["unread"]) == (2, ["/etc/ld.so.conf (it names over 256 files)"])
+
+
+def test_a_hidden_configuration_file_is_not_included(root):
+    (root / "etc/ld.so.conf.d/vendor.conf").rename(root / "etc/ld.so.conf.d/._vendor.conf")
+    assert needs_of("/usr/local/bin/program", root)["libx.so"] is None

@@ -5,6 +5,8 @@
 
 namespace linkclash::binary::elf {
 
+constexpr std::uint64_t smallest_page = 4096;
+
 constexpr std::uint16_t et_rel = 1, et_exec = 2, et_dyn = 3;
 
 constexpr std::uint16_t em_386 = 3, em_ppc64 = 21, em_s390 = 22, em_arm = 40, em_x86_64 = 62, em_aarch64 = 183,
@@ -17,12 +19,12 @@ constexpr std::uint32_t pf_x = 1, pf_w = 2;
 constexpr std::uint64_t dt_null = 0, dt_needed = 1, dt_pltrelsz = 2, dt_hash = 4, dt_strtab = 5, dt_symtab = 6,
                         dt_rela = 7, dt_relasz = 8, dt_init = 12, dt_soname = 14, dt_rpath = 15, dt_symbolic = 16,
                         dt_rel = 17, dt_relsz = 18, dt_pltrel = 20, dt_debug = 21, dt_jmprel = 23, dt_bind_now = 24,
-                        dt_init_array = 25, dt_init_arraysz = 27, dt_runpath = 29, dt_flags = 30,
+                        dt_init_array = 25, dt_init_arraysz = 27, dt_runpath = 29, dt_flags = 30, dt_relr = 36,
                         dt_gnu_hash = 0x6ffffef5, dt_versym = 0x6ffffff0, dt_relacount = 0x6ffffff9,
                         dt_relcount = 0x6ffffffa, dt_flags_1 = 0x6ffffffb, dt_verdef = 0x6ffffffc,
                         dt_verneed = 0x6ffffffe;
 constexpr std::uint64_t df_symbolic = 2, df_bind_now = 8;
-constexpr std::uint64_t df_1_now = 1, df_1_nodeflib = 0x800, df_1_pie = 0x8000000;
+constexpr std::uint64_t df_1_now = 1, df_1_noopen = 0x40, df_1_nodeflib = 0x800, df_1_pie = 0x8000000;
 
 constexpr std::uint16_t ver_flg_base = 1, ver_flg_weak = 2, versym_hidden = 0x8000, versym_index = 0x7fff;
 

@@ -72,7 +72,6 @@ bool is_debug_only(const std::vector<Section>& sections) {
 }
 
 void check_segments(const Headers& headers, std::uint64_t file_size) {
-  constexpr std::uint64_t smallest_page = 4096;
   if (headers.segment(pt_load) == nullptr) fail("corrupt: it has no loadable segment");
   for (const Segment& segment : headers.segments) {
     if (segment.type != pt_load || segment.file_size == 0) continue;
@@ -110,6 +109,11 @@ Header make_header(const Headers& headers) {
   header.symbolic = headers.entry(dt_symbolic) != nullptr || (flags & df_symbolic) != 0;
   header.binds_now = headers.entry(dt_bind_now) != nullptr || (flags & df_bind_now) != 0 || (flags_1 & df_1_now) != 0;
   header.no_default_libraries = (flags_1 & df_1_nodeflib) != 0;
+  header.no_dlopen = (flags_1 & df_1_noopen) != 0;
+  header.fixed_address = headers.identity.type == et_exec;
+  header.marked_as_program = (flags_1 & df_1_pie) != 0;
+  header.packs_relocations = headers.entry(dt_relr) != nullptr;
+  header.os_abi = headers.identity.os_abi;
   if (const Segment* stack = headers.segment(pt_gnu_stack)) header.executable_stack = (stack->flags & pf_x) != 0;
   if (const Segment* tls = headers.segment(pt_tls)) {
     header.tls_size = tls->memory_size;

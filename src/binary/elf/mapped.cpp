@@ -31,6 +31,20 @@ struct GnuHash {
 
 std::endian order_of(const Identity& identity) { return identity.big_endian ? std::endian::big : std::endian::little; }
 
+/// How far the file can be read from the start of the first segment, which is further than its size says: patchelf
+/// leaves tables that run past it. Whole pages are mapped, and the next segment may go on where they end.
+std::uint64_t readable_size(std::span<const Segment> loads) {
+  const Segment& first = loads.front();
+  std::uint64_t end = first.offset;
+  for (const Segment& segment : loads) {
+    if (segment.offset > end || segment.address - segment.offset != first.address - first.offset) break;
+    end = std::max(end, segment.offset + segment.file_size);
+    if (segment.memory_size > segment.file_size) break;  // Zeros follow.
+    end = (end + smallest_page - 1) / smallest_page * smallest_page;
+  }
+  return end - first.offset;
+}
+
 }  // namespace
 
 Identity read_identity(std::string_view file) {
@@ -42,6 +56,7 @@ Identity read_identity(std::string_view file) {
   const Bytes bytes(file, order_of(identity));
   identity.type = bytes.read<std::uint16_t>(16);
   identity.machine = bytes.read<std::uint16_t>(18);
+  identity.os_abi = bytes.read<std::uint8_t>(7);
   return identity;
 }
 
@@ -95,9 +110,14 @@ void MappedTables::read_segments() {
 
 void MappedTables::read_loaded_part() {
   check_segments(headers_, file_.size());
-  for (const Segment& segment : headers_.segments) {
-    if (segment.type != pt_load || segment.file_size == 0) continue;
-    memory_.add({segment.address, file_.slice(segment.offset, segment.file_size), (segment.flags & pf_x) != 0});
+  std::vector<Segment> loads;
+  std::ranges::copy_if(headers_.segments, std::back_inserter(loads),
+                       [](const Segment& segment) { return segment.type == pt_load && segment.file_size != 0; });
+  for (std::size_t index = 0; index < loads.size(); ++index) {
+    const Segment& segment = loads[index];
+    const bool is_code = (segment.flags & pf_x) != 0;
+    const std::uint64_t size = is_code ? segment.file_size : readable_size(std::span(loads).subspan(index));
+    memory_.add({segment.address, file_.slice(segment.offset, std::min(size, file_.size() - segment.offset)), is_code});
   }
   if (const Segment* interpreter = headers_.segment(pt_interp)) {
     headers_.interpreter =

@@ -17,6 +17,7 @@ struct Identity {
   bool big_endian = false;
   std::uint16_t type = 0;
   std::uint16_t machine = 0;
+  std::uint8_t os_abi = 0;
 };
 
 struct Segment {

@@ -95,6 +95,7 @@ std::vector<elf::SymbolEntry> entries_of(const Symbols& symbols) {
 std::string read_dynamic_tables(std::string_view file) {
   const auto binary = parse(file, Wanted::dynamic_tables);
   ElfTables tables{.headers = {.identity = identity_of(binary->header())}};
+  tables.headers.identity.os_abi = static_cast<std::uint8_t>(binary->header().identity_os_abi());
   for (const source::Section& section : binary->sections()) {
     // Section::name() gives a copy, which a view would outlive.
     tables.sections.push_back({section.fullname(), source::Section::to_value(section.type()), section.link(),

@@ -70,7 +70,7 @@ void add_command(const source::LoadCommand& command, macho::Headers& headers) {
   } else if (const auto* least = command.cast<source::VersionMin>();
              kind == macho::lc_version_min_macosx && least != nullptr) {
     headers.minimum_os = packed(least->version());
-    headers.sdk = packed(least->sdk());
+    headers.sdk = packed(least->sdk()) != 0 ? packed(least->sdk()) : headers.minimum_os;
   }
 }
 

@@ -30,7 +30,7 @@ inline auto fields(ElfTables& it) {
 inline auto fields(elf::Headers& it) {
   return std::tie(it.identity, it.debug_only, it.segments, it.interpreter, it.dynamic, it.versions);
 }
-inline auto fields(elf::Identity& it) { return std::tie(it.is_64_bit, it.big_endian, it.type, it.machine); }
+inline auto fields(elf::Identity& it) { return std::tie(it.is_64_bit, it.big_endian, it.type, it.machine, it.os_abi); }
 inline auto fields(elf::Segment& it) {
   return std::tie(it.type, it.flags, it.offset, it.address, it.file_size, it.memory_size, it.alignment);
 }

@@ -101,7 +101,7 @@ Header make_header(const Headers& headers) {
   header.two_level = (headers.identity.flags & mh_twolevel) != 0;
   header.weak_defines = (headers.identity.flags & mh_weak_defines) != 0;
   header.minimum_os = version_text(headers.minimum_os);
-  header.sdk = version_text(headers.sdk);
+  header.sdk = headers.sdk == 0 && headers.minimum_os != 0 ? "0.0" : version_text(headers.sdk);
   return header;
 }
 

@@ -98,6 +98,7 @@ void MappedTables::read_command(const Bytes& command) {
     case lc_version_min_macosx:
       headers_.minimum_os = command.read<std::uint32_t>(8);
       headers_.sdk = command.read<std::uint32_t>(12);
+      if (headers_.sdk == 0) headers_.sdk = headers_.minimum_os;  // dyld's reading of this older command.
       break;
     default:
       break;

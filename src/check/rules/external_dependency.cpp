@@ -140,7 +140,8 @@ class ExternalDependency final : public WheelCheck {
       // A plug-in's host has it loaded already, and Python code may open it in a way that analysis cannot follow.
       if (!is_fatal || opens_unknown_files(wheel)) draft.severity = Severity::note;
     } else if (may_be_provided) {
-      const bool is_sought_outside = found != nullptr && found->presence == loader::Presence::outside;
+      const bool is_sought_outside = found != nullptr && found->presence == loader::Presence::outside &&
+                                     loader::is_in_mac_package_prefix(found->path);
       const bool is_doubtful =
           !is_named && (is_sought_outside || (is_fatal && looks_like_system_library(library.first)));
       draft.severity = is_doubtful ? Severity::warning : Severity::note;

@@ -1,4 +1,4 @@
-// The loader cannot find a library that a file needs, or refuses the file's search path.
+// The loader cannot find a library that a file needs, or refuses the file that it finds.
 #include <array>
 #include <unordered_map>
 
@@ -24,6 +24,10 @@ class MissingLibrary : public Check {
     });
     for_each_failure(process, Failure::Kind::duplicate_rpath, [&](const Opening& opening, const Failure& failure) {
       drafts.push_back(report_duplicate_rpath(opening, failure));
+    });
+    for_each_failure(process, Failure::Kind::unloadable, [&](const Opening& opening, const Failure& failure) {
+      const bool is_a_try = failure.at == loader::none && demand_of(context(), opening) == Demand::optional;
+      if (!is_a_try) drafts.push_back(report_unloadable(opening, failure));
     });
   }
 
@@ -97,6 +101,27 @@ class MissingLibrary : public Check {
     draft.fix = concat("import ", first.name, " before ", entry.name, ", which loads the library for it");
   }
 
+  /// The programs that lack one library have one cause, so its finding names them all.
+  void name_fellows(Draft& draft, const File& file, std::string_view request) {
+    if (!lacking_) {
+      lacking_.emplace();
+      for (const Entry* entry : context().simulator.entries()) {
+        if (entry->kind != Entry::Kind::program) continue;
+        for (const Failure& failure : context().simulator.alone(*entry).openings().front()->result.failures) {
+          if (failure.kind != Failure::Kind::missing_library || failure.at == loader::none) continue;
+          add_once((*lacking_)[stable_file_name(failure.need.request)], failing_file(failure));
+        }
+      }
+    }
+    std::vector<std::string> others;
+    for (const File* other : (*lacking_)[stable_file_name(request)]) {
+      if (other == &file || other->package != file.package) continue;
+      draft.blame(*other);
+      others.push_back(other->label);
+    }
+    if (!others.empty()) draft.detail("also needed by", in_words(others, 8));
+  }
+
   Draft report(const process::Process& process, const Opening& opening, const Failure& failure) {
     const std::string_view request = failure.need.request;
     const File* file = failing_file(failure);
@@ -109,6 +134,7 @@ class MissingLibrary : public Check {
                                           ? concat("Library not loaded: ", request)
                                           : concat(request, ": cannot open shared object file"));
     show_failure(draft, context(), opening, failure, concat("needs ", request));
+    if (file != nullptr && demand_of(context(), opening) == Demand::required) name_fellows(draft, *file, request);
     if (!failure.need.sought.empty()) draft.detail("sought in", in_words(failure.need.sought, 8));
     if (ceiling(request) < Severity::error) {
       draft.confidence = Confidence::low;
@@ -135,7 +161,24 @@ class MissingLibrary : public Check {
     return draft;
   }
 
+  [[nodiscard]] Draft report_unloadable(const Opening& opening, const Failure& failure) const {
+    const Demand demand = demand_of(context(), opening);
+    Severity severity = demand == Demand::internal ? Severity::warning : Severity::note;
+    if (demand == Demand::required || demand == Demand::submodule) severity = Severity::error;
+    // With a request, the search ended at something that is no library; without, `at` is the file that is refused.
+    const Name request = failure.need.request;
+    Draft draft("missing-library", severity,
+                concat("unloadable ", request.empty() ? identity(*failing_file(failure)) : stable_file_name(request)));
+    draft.message = request.empty() ? concat(failing_file(failure)->label, " cannot be loaded: it ", failure.detail)
+                                    : concat("what the loader finds for ", base_name(request), " is no shared library");
+    draft.effect = effect_of(opening, failure.complaint);
+    draft.fix = "Replace the file with a shared library that was linked for this system.";
+    show_failure(draft, context(), opening, failure, request.empty() ? "refused" : concat("needs ", request));
+    return draft;
+  }
+
   std::unordered_map<std::string_view, const File*> by_name_;
+  std::optional<std::unordered_map<std::string, std::vector<const File*>>> lacking_;
 };
 
 }  // namespace

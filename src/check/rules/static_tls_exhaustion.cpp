@@ -17,6 +17,10 @@ constexpr std::size_t most_imports_for_error = 4;
 
 std::uint64_t block_size(const File& file) { return file.object->header().tls_size; }
 
+const loader::StaticTls& fullest(const loader::LinkMap& map) {
+  return map.oldest_static_tls().used > map.static_tls().used ? map.oldest_static_tls() : map.static_tls();
+}
+
 class StaticTlsExhaustion : public Check {
  public:
   using Check::Check;
@@ -25,6 +29,7 @@ class StaticTlsExhaustion : public Check {
     for_each_failure(process, Failure::Kind::static_tls, [&](const auto& opening, const Failure& failure) {
       drafts.push_back(report(process, opening, failure));
     });
+    if (process.map().oldest_static_tls().crowded_out != loader::none) drafts.push_back(report_on_old_glibc(process));
   }
 
   void nominate(std::vector<Suspects>& pairs) override {
@@ -56,6 +61,7 @@ class StaticTlsExhaustion : public Check {
         return;
       }
     }
+    if (process.map().oldest_static_tls().crowded_out != loader::none) drafts.push_back(report_on_old_glibc(process));
   }
 
  private:
@@ -71,13 +77,13 @@ class StaticTlsExhaustion : public Check {
     for (const Entry* entry : context().simulator.entries()) {
       if (entry->reach != process::Reach::certain || entry->kind == Entry::Kind::program) continue;
       const loader::LinkMap& map = context().simulator.alone(*entry).map();
-      if (map.static_tls().used > 0) found.push_back({entry, nullptr, map.static_tls().used});
+      if (fullest(map).used > 0) found.push_back({entry, nullptr, fullest(map).used});
     }
     std::ranges::stable_sort(found, std::greater(), &User::bytes);
     std::set<const File*> covered;
     for (User& user : found) {
       const loader::LinkMap& map = context().simulator.alone(*user.entry).map();
-      for (const loader::Index holder : map.static_tls().holders) {
+      for (const loader::Index holder : fullest(map).holders) {
         const File* file = map[holder].file;
         if (!covered.insert(file).second) continue;
         if (user.largest == nullptr || block_size(*file) > block_size(*user.largest)) user.largest = file;
@@ -85,6 +91,26 @@ class StaticTlsExhaustion : public Check {
     }
     std::erase_if(found, [](const User& user) { return user.largest == nullptr; });
     return found;
+  }
+
+  /// The load works on a current glibc, but the tags promise one where TLS descriptors may fill the area.
+  [[nodiscard]] Draft report_on_old_glibc(const process::Process& process) const {
+    const loader::StaticTls& area = process.map().oldest_static_tls();
+    const bool is_optional = demand_of(context(), process.opening_of(area.crowded_out)) == Demand::optional;
+    Draft draft("static-tls-exhaustion", is_optional ? Severity::note : Severity::warning, "shared area of old glibc");
+    draft.confidence = Confidence::medium;
+    draft.show(process, area.crowded_out, "finds no room");
+    for (const loader::Index holder : area.holders) {
+      draft.show(process, holder, concat("takes ", block_size(process.file(holder)), " bytes"));
+    }
+    draft.message =
+        concat(owner_name(process.file(area.crowded_out)), " finds no room for its thread-local variables on glibc ",
+               context().catalog.platform().version, ", which the tags promise");
+    draft.effect =
+        "before glibc 2.32, unless it was patched, the load fails: cannot allocate memory in static TLS block";
+    draft.fix =
+        concat("use a newer glibc, or start the program with LD_PRELOAD=", process.file(area.crowded_out).display);
+    return draft;
   }
 
   /// Whether it fails whatever else is loaded.
