@@ -5,7 +5,8 @@
 namespace linkclash {
 
 std::string demangle(std::string_view symbol) {
-  const std::string plain = spell(NameTree(symbol).root());
+  const NameTree tree(symbol);
+  const std::string plain = tree.is_whole() ? spell(tree.root()) : "";
   return plain.empty() ? std::string(symbol) : plain;
 }
 

@@ -52,10 +52,11 @@ Kind kind_of_special(std::string_view words) {
   return words.starts_with("guard") ? Kind::guard_variable : Kind::other;
 }
 
-Subject subject_of(const Node* root) {
+Subject subject_of(const NameTree& tree) {
+  const Node* root = tree.root();
   if (const auto* clone = as<itanium::DotSuffix>(root)) root = field<0>(clone);
   if (const auto* table = as<itanium::CtorVtableSpecialName>(root)) return {field<1>(table), Kind::vtable};
-  Subject subject{root};
+  Subject subject{root, tree.is_whole() ? Kind::variable : Kind::function};
   if (const auto* special = as<itanium::SpecialName>(root)) {
     special->match([&](std::string_view words, const Node* child) {
       subject = {child, kind_of_special(words), contains(words, "thunk")};
@@ -115,13 +116,14 @@ void read_scopes(const Node* node, std::string_view symbol, MangledName& name) {
 }
 
 Member membership(const Subject& subject, const Parts& parts) {
+  if (subject.kind != Kind::function || (parts.qualifier == nullptr && parts.function == nullptr)) return Member::no;
   const auto* function = as<itanium::FunctionEncoding>(subject.node);
-  if (function == nullptr || (parts.qualifier == nullptr && parts.function == nullptr)) return Member::no;
+  const bool is_qualified = function != nullptr && (function->getCVQuals() != itanium::QualNone ||
+                                                    function->getRefQual() != itanium::FrefQualNone);
   constexpr auto member_operators =
       std::to_array<std::string_view>({"operator=", "operator()", "operator[]", "operator->"});
   const Node::Kind last = parts.last->getKind();
-  if (subject.is_thunk || parts.function != nullptr || function->getCVQuals() != itanium::QualNone ||
-      function->getRefQual() != itanium::FrefQualNone || last == Node::KCtorDtorName ||
+  if (subject.is_thunk || parts.function != nullptr || is_qualified || last == Node::KCtorDtorName ||
       last == Node::KConversionOperatorType || has(member_operators, parts.last->getBaseName())) {
     return Member::yes;
   }
@@ -142,7 +144,7 @@ MangledName read_mangled_name(std::string_view symbol) {
   }
   const NameTree tree(symbol);
   if (tree.root() == nullptr) return {.is_cxx = true};
-  const Subject subject = subject_of(tree.root());
+  const Subject subject = subject_of(tree);
   const Parts parts = parts_of(subject.node);
   MangledName name{.is_cxx = true,
                    .kind = subject.kind,
@@ -161,7 +163,7 @@ MangledName read_mangled_name(std::string_view symbol) {
 std::string enclosing_scope(std::string_view symbol) {
   const NameTree tree(symbol);
   if (tree.root() == nullptr) return "";
-  const Subject subject = subject_of(tree.root());
+  const Subject subject = subject_of(tree);
   if (subject.kind == Kind::vtable || subject.kind == Kind::typeinfo) return spell(subject.node);
   const Parts parts = parts_of(subject.node);
   const std::string function = spell(parts.function);

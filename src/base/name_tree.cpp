@@ -94,7 +94,13 @@ class Printer final : public itanium::OutputBuffer {
 
 NameTree::NameTree(std::string_view symbol) {  // NOLINT(cppcoreguidelines-pro-type-member-init): raw storage.
   if (symbol.starts_with("__Z")) symbol.remove_prefix(1);
-  if (symbol.starts_with("_Z") && symbol.size() <= longest_name) root_ = Parser(symbol, memory_).parse();
+  if (!symbol.starts_with("_Z")) return;
+  if (symbol.size() <= longest_name) root_ = Parser(symbol, memory_).parse();
+  is_whole_ = root_ != nullptr;
+  if (is_whole_) return;
+  // LLVM reads neither GCC's older mangling of some dependent types, nor its mark for a transaction clone.
+  symbol.remove_prefix(symbol.starts_with("_ZGTt") ? 5 : 2);
+  root_ = Parser(symbol.substr(0, longest_name), memory_).parseEncoding(false);
 }
 
 std::string spell(const Node* node) {

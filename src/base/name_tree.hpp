@@ -21,11 +21,14 @@ class NameTree {
 
   /// Null for a name that is not C++, is malformed, or is past the limits.
   [[nodiscard]] const itanium::Node* root() const { return root_; }
+  /// False if the root is only a function's name, since its parameters could not be read.
+  [[nodiscard]] bool is_whole() const { return is_whole_; }
 
  private:
   std::array<std::byte, 4096> first_block_;  // Enough for most names.
   std::pmr::monotonic_buffer_resource memory_{first_block_.data(), first_block_.size()};
   const itanium::Node* root_ = nullptr;
+  bool is_whole_ = false;
 };
 
 /// The node as C++. Empty if it is null or past the limits.

@@ -89,6 +89,15 @@ TEST(MangledName, GivesKindMembershipAndScopes) {
   }
 }
 
+TEST(MangledName, IsReadThoughItsParametersAreNot) {
+  for (const std::string& symbol : {std::string("_ZN1a1B1fIiEENSt9enable_ifIXsrSt8is_constIT_E5valueEvE4typeEv"),
+                                    std::string("_ZGTtN1a1B1fEv"), "_ZN1a1B1fE" + repeated("i", 5000)}) {
+    EXPECT_EQ(read_mangled_name(symbol).scope, "a") << symbol;
+    EXPECT_EQ(read_mangled_name(symbol).kind, Kind::function) << symbol;
+    EXPECT_EQ(enclosing_scope(symbol), "a::B") << symbol;
+  }
+}
+
 TEST(MangledName, TellsTemplatesAndTheToolchainFromALibrary) {
   for (const char* name : {"_ZN4llvm11SmallVectorIiLj4EE4growEv", "_ZZ3getIiEvvE4data", "_ZNSs4swapERSs"}) {
     EXPECT_TRUE(read_mangled_name(name).is_template) << name;
