@@ -33,6 +33,8 @@ bool VersionRange::contains(std::string_view version) const {
     const std::weak_ordering order =
         clause.is_prefix ? whole.release(clause.version.size()) <=> clause.version.release() : whole <=> clause.version;
     if (clause.relation == "!=") return std::is_neq(order);
+    // To pip, "<3" keeps out the pre-releases of 3 as well.
+    if (clause.relation == "<" && clause.version == whole.release()) return false;
     if (std::is_eq(order)) return clause.relation.ends_with('=');
     return clause.relation.starts_with(std::is_lt(order) ? '<' : '>');
   });

@@ -24,6 +24,12 @@ TEST(VersionRange, FollowsPip) {
   EXPECT_TRUE(allows("1.2", "1.2"));
 }
 
+TEST(VersionRange, PutsAPreReleaseBeforeItsRelease) {
+  EXPECT_FALSE(allows(">=3.0", "3.0.0-beta1"));
+  EXPECT_FALSE(allows("<3", "3.0.0-beta1"));
+  EXPECT_TRUE(allows(">=3.0a1, <3.0rc1", "3.0.0-beta1"));
+}
+
 TEST(VersionRange, CountsOpenSslLetters) {
   EXPECT_TRUE(allows(">=1.1.1k", "1.1.1w"));
   EXPECT_FALSE(allows(">=1.1.1k", "1.1.1"));
