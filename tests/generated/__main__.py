@@ -11,9 +11,9 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from generated.corpus import sample
+from generated.corpus import name_of, sample
 from generated.plan import VARIANTS
-from generated.score import Score, judge
+from generated.score import Outcome, Score, judge
 
 
 def seed_range(text: str) -> range:
@@ -35,6 +35,15 @@ def parse() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def attempt(corpus: Path, seed: int, variant: str) -> Outcome | None:
+    """A compiler's refusal or a crash of linkclash is reported, and does not cost the rest of a long run."""
+    try:
+        return judge(corpus, sample(corpus, seed, variant))
+    except AssertionError as failure:
+        print(f"{name_of(seed, variant)} could not be judged: {failure}", file=sys.stderr)
+        return None
+
+
 def main() -> int:
     options = parse()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -42,14 +51,16 @@ def main() -> int:
     wanted = [(seed, variant) for seed in seeds for variant in ["", *(VARIANTS if options.variants else [])]]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         corpus = options.keep or Path(scratch)
-        outcomes = list(pool.map(lambda which: judge(corpus, sample(corpus, *which)), wanted))
+        outcomes = [outcome for outcome in pool.map(lambda which: attempt(corpus, *which), wanted) if outcome]
     score = Score(outcomes)
     if options.show:
         print(*(outcome.describe() for outcome in outcomes), sep="\n\n", end="\n\n")
     elif not options.brief:
         print(score.details(), end="")
     print(score.summary())
-    return 0 if score.passes() else 1
+    if missing := len(wanted) - len(outcomes):
+        print(f"could not be judged: {missing}")
+    return 0 if score.passes() and not missing else 1
 
 
 if __name__ == "__main__":

@@ -38,11 +38,9 @@ class Score:
     def __init__(self, outcomes: list[Outcome]) -> None:
         self.plain = {outcome.sample.seed: outcome for outcome in outcomes if not outcome.sample.variant}
         self.wrong = [outcome for outcome in self.plain.values() if outcome.is_wrong]
+        scored = {(seed, one.sample.label) for seed, one in self.plain.items() if one.sample.label != UNDEFINED}
         self.variants = [
-            outcome
-            for outcome in outcomes
-            if outcome.sample.variant
-            and outcome.sample.label == self.plain[outcome.sample.seed].sample.label != UNDEFINED
+            one for one in outcomes if one.sample.variant and (one.sample.seed, one.sample.label) in scored
         ]
         self.unstable = [one for one in self.variants if one.has_error != self.plain[one.sample.seed].has_error]
 
