@@ -21,7 +21,7 @@ struct Fault {
   bool is_certain = true;         ///< If not, only a result differs.
   std::vector<std::string> path;  ///< Demangled function names or FILE+0xOFFSET, outermost first.
   std::string what;               ///< One clause, as "calls abort".
-  std::vector<Name> symbols;      ///< The diverted names that were crossed.
+  std::vector<Name> symbols;      ///< The diverted names that were crossed, the latest first.
 };
 
 struct Outcome {
@@ -29,6 +29,7 @@ struct Outcome {
   /// Every root of the phase was evaluated to its end, with no fault and the same results as without the clash.
   bool followed_load = false;
   bool followed_uses = false;
+  std::string unfollowed;  ///< The first place where a root was given up, and why; it may be empty.
 };
 
 /// Deterministic. It keeps decoded code between calls, and is for one thread at a time.

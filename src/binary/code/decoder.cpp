@@ -7,7 +7,7 @@
 
 namespace linkclash::binary::code {
 
-Decoder::Decoder(Arch arch) : arch_(arch) {
+Decoder::Decoder(Arch arch, Detail detail) : arch_(arch), detail_(detail) {
   const bool is_x86 = arch == Arch::x86_64;
   if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle_) != CS_ERR_OK) {
     fail("this build of Capstone cannot decode ", to_string(arch));
@@ -34,18 +34,20 @@ Instruction Decoder::decode(const Bytes& code, std::uint64_t address) {
     return instruction;
   }
   const bool is_x86 = arch_ == Arch::x86_64;
-  if (is_x86 ? x86_64::translate(*scratch_, instruction) : aarch64::translate(*scratch_, instruction)) {
-    return instruction;
+  steps_.clear();
+  Lowering out(detail_, steps_);
+  if (!(is_x86 ? x86_64::translate(*scratch_, instruction, out) : aarch64::translate(*scratch_, instruction, out))) {
+    cs_regs read;
+    cs_regs written;
+    std::uint8_t read_count = 0;
+    std::uint8_t written_count = 0;
+    cs_regs_access(handle_, scratch_, read, &read_count, written, &written_count);
+    for (const std::uint16_t id : std::span(written, written_count)) {
+      const Operand target = is_x86 ? x86_64::register_of(id) : aarch64::register_of(id);
+      if (target.kind == Operand::Kind::in_register) out.forget(Operand::of_register(target.base));
+    }
   }
-  cs_regs read;
-  cs_regs written;
-  std::uint8_t read_count = 0;
-  std::uint8_t written_count = 0;
-  cs_regs_access(handle_, scratch_, read, &read_count, written, &written_count);
-  for (const std::uint16_t id : std::span(written, written_count)) {
-    const Register which = is_x86 ? x86_64::register_of(id) : aarch64::register_of(id);
-    if (which != no_register) instruction.steps.push_back({.target = Operand::of_register(which)});
-  }
+  instruction.steps = steps_;
   return instruction;
 }
 

@@ -1,90 +1,58 @@
-// Machine instructions of either architecture, reduced to the few steps that following a value needs.
+// How each architecture writes down an instruction's steps.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <vector>
-
-#include "linkclash/base/bytes.hpp"
-#include "linkclash/base/platform.hpp"
-
-struct cs_insn;
+#include "linkclash/binary/instruction.hpp"
 
 namespace linkclash::binary::code {
 
-using Register = std::uint8_t;
-constexpr Register register_count = 32;
-constexpr Register no_register = register_count;
+inline Operand constant(std::uint64_t value) { return {.kind = Operand::Kind::constant, .number = value}; }
+inline Operand as_signed(Operand operand) {
+  operand.is_signed = true;
+  return operand;
+}
+inline Operand resized(Operand operand, unsigned size) {
+  operand.size = static_cast<std::uint8_t>(size);
+  return operand;
+}
+inline bool is_vector(const Operand& operand) {
+  return operand.kind == Operand::Kind::in_register && operand.base >= first_vector;
+}
+inline Operand vector_register(unsigned number, unsigned size) {
+  return resized(Operand::of_register(static_cast<Register>(first_vector + (number * 4))), size);
+}
+/// Element `index` of a vector register, or of memory.
+Operand lane(Operand whole, unsigned index, unsigned size);
 
-struct Operand {
-  enum class Kind : std::uint8_t { unknown, in_register, constant, in_memory };
+inline const Operand flags = Operand::of_register(flags_register);
+inline const Operand decision = Operand::of_register(decision_register);
+/// No instruction names it, so a result can be built here while its sources are still read.
+inline const Operand spare_vector = vector_register(32, 32);
 
-  Kind kind = Kind::unknown;
-  Register base = no_register;
-  std::uint8_t size = 8;
-  std::uint64_t number = 0;  ///< The constant, or what is added to `base` to address memory.
-
-  static Operand of_register(Register which, std::uint8_t size = 8) {
-    return which == no_register ? Operand() : Operand{Kind::in_register, which, size};
-  }
-  static Operand of_constant(std::int64_t value) {
-    return {.kind = Kind::constant, .number = static_cast<std::uint64_t>(value)};
-  }
-  static Operand of_memory(Register base, std::int64_t offset, std::uint8_t size) {
-    return {Kind::in_memory, base, size, static_cast<std::uint64_t>(offset)};
-  }
-};
-
-enum class Action : std::uint8_t { move, add, bit_or, bit_and, read_float_mode, write_float_mode };
-
-/// target = left ACTION right. Moving an unknown operand forgets the target.
-struct Step {
-  Action action = Action::move;
-  Operand target;
-  Operand left;
-  Operand right;
-};
-
-enum class Flow : std::uint8_t { next, call, jump, branch, leave, trap };
-
-struct Instruction {
-  std::uint64_t address = 0;
-  std::uint64_t next = 0;
-  Flow flow = Flow::next;
-  Operand destination;  ///< Of a call, jump or branch.
-  std::vector<Step> steps;
-  Operand touched;  ///< The memory that it reads or writes, before any step. With an index: the array's start.
-  bool writes = false;
-  bool is_indexed = false;
-};
-
-struct Convention {
-  std::array<Register, 6> arguments;
-  Register result;
-  Register stack_pointer;
-  std::uint32_t scratch;        ///< The registers that a call may change, as bits.
-  std::uint32_t stub_scratch;   ///< Those that a linker's stub may change.
-  std::uint64_t flush_to_zero;  ///< The bits of the floating-point control register that discard subnormal numbers.
-};
-
-/// Not thread-safe.
-class Decoder {
+class Lowering {
  public:
-  static bool supports(Arch arch) { return arch == Arch::x86_64 || arch == Arch::aarch64; }
+  Lowering(Detail detail, std::vector<Step>& steps) : detail_(detail), steps_(steps) {}
 
-  explicit Decoder(Arch arch);
-  ~Decoder();
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
+  [[nodiscard]] bool is_exact() const { return detail_ == Detail::exact; }
+  /// These return true, which is what a translation returns when it is done.
+  bool put(Action action, const Operand& target, const Operand& left, const Operand& right = {},
+           Sets sets = Sets::nothing);
+  bool move(const Operand& target, const Operand& source) { return put(Action::move, target, source); }
+  bool forget(const Operand& target);
+  bool test(const Operand& target, Condition condition);
+  /// The first `size` bytes of a vector or of memory.
+  bool move_vector(const Operand& target, const Operand& source, unsigned size);
+  /// Bytes `from` up to `to` of a vector register.
+  bool clear_vector(const Operand& target, unsigned from, unsigned to);
 
-  [[nodiscard]] const Convention& convention() const;
-  /// What cannot be decoded is a trap.
-  Instruction decode(const Bytes& code, std::uint64_t address);
+  /// They are used in turn, so one lasts for the next twenty or so.
+  Operand temporary(unsigned size = 8);
+  /// The result, in a temporary.
+  Operand value(Action action, const Operand& left, const Operand& right = {}, unsigned size = 8);
 
  private:
-  Arch arch_;
-  std::size_t handle_ = 0;
-  cs_insn* scratch_ = nullptr;
+  Detail detail_;
+  std::vector<Step>& steps_;
+  unsigned temporaries_ = 0;
 };
 
 }  // namespace linkclash::binary::code

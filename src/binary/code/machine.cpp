@@ -112,6 +112,8 @@ void Machine::run(const Step& step) {
       return write(step.target, {.from_float_mode = UINT32_MAX});
     case Action::write_float_mode:
       return;
+    default:
+      return write(step.target, {});
   }
 }
 
