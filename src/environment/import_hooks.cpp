@@ -35,21 +35,21 @@ class HookReader {
   bool read() {
     const Blob code = read_metadata(tree_, file_);
     if (contains(code.data, "intro-install_plan.json")) return read_meson(code.data);
-    bool is_hook = false;
+    bool has_nothing_to_add = false;
     for (std::string_view line : split_lines(code.data)) {
-      if (contains(line, ".map_module(") && !contains(line, "def ")) {  // `editables`, for Hatch and PDM
+      if (contains(line, ".map_module(")) {  // `editables`, for Hatch and PDM
         add_pairs(take_literals(line, ')'), false);
       } else if (line.starts_with("MAPPING") && contains(code.data, "meta_path")) {  // setuptools
+        has_nothing_to_add = line.ends_with("= {}");
         add_pairs(take_literals(line, '}'), false);
       } else if (trim(line).starts_with("install({")) {  // scikit-build-core: the sources, and then what CMake built
         add_pairs(take_literals(line, '}'), true);
         add_pairs(take_literals(line, '}'), true);
-      } else if (!trim(line).starts_with("install_inplace([")) {  // The same, leaving the search to sys.path
-        continue;
+      } else if (trim(line).starts_with("install_inplace([")) {  // The same, leaving the search to sys.path
+        has_nothing_to_add = true;
       }
-      is_hook = true;
     }
-    return is_hook;
+    return has_modules_ || has_nothing_to_add;
   }
 
  private:
@@ -64,7 +64,10 @@ class HookReader {
   }
 
   void add(const std::string& module, const std::string& path, bool comes_first) {
-    if (const auto real = tree_.real_path(path)) python_.editable_modules[module] = {*real, file_, comes_first};
+    const std::optional<std::string> real = tree_.real_path(path);
+    if (!real) return;
+    python_.editable_modules[module] = {*real, file_, comes_first};
+    has_modules_ = true;
   }
 
   /// meson-python's hook ends with its build folder, where Meson lists what it would install.
@@ -105,6 +108,7 @@ class HookReader {
   const source::Tree& tree_;
   const std::string& file_;
   Interpreter& python_;
+  bool has_modules_ = false;
 };
 
 }  // namespace

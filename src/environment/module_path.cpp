@@ -73,7 +73,9 @@ class Site {
 
   void apply_path_line(const StartupLine& line, bool runs_code) {
     if (!line.code.starts_with("import ") && !line.code.starts_with("import\t")) {
-      append(real_entry(tree_, join_path(dir_name(line.file), line.code)));
+      // site.py asks the file system, so a place inside a zip file does not count.
+      const std::string path = join_path(dir_name(line.file), line.code);
+      if (tree_.real_path(path)) append(real_entry(tree_, path));
     } else if (runs_code) {
       add_code(line, trim(std::string_view(line.code).substr(0, line.code.find(';')).substr(6)));
     }

@@ -28,22 +28,18 @@ bool is_tooling(std::string_view name) {
 }
 
 void note_windows_files(const std::vector<std::string>& files, Environment& environment) {
-  std::set<const Package*> native;
-  for (const std::string& path : environment.binaries) native.insert(environment.owner(path));
   const bool has_interpreter = environment.python && !environment.python->executable.empty();
+  const bool may_be_windows = !has_interpreter && environment.binaries.empty();
   std::set<std::string> reported;
+  const auto is_for_windows = [&](const std::string& path, const Package* owner) {
+    const bool is_module = path.ends_with(".pyd");
+    if (owner == nullptr) return is_module ? !has_interpreter : may_be_windows && path.ends_with(".dll");
+    return (is_module && may_be_windows) || (!owner->tags.empty() && std::ranges::all_of(owner->tags, is_windows_tag));
+  };
   for (const std::string& path : files) {
     const Package* owner = environment.owner(path);
-    const bool is_tagged = owner != nullptr && !owner->tags.empty();
-    const bool is_module = path.ends_with(".pyd");
-    bool counts = false;
-    if (is_tagged && std::ranges::all_of(owner->tags, is_windows_tag)) {
-      counts = true;
-    } else if (!has_interpreter) {
-      const bool is_alone = !native.contains(owner);
-      counts = is_module ? is_alone || owner == nullptr : is_alone && !is_tagged && path.ends_with(".dll");
-    }
-    if (!counts || !reported.insert(owner != nullptr ? owner->name : top_folder(environment, path)).second) continue;
+    if (!is_for_windows(path, owner)) continue;
+    if (!reported.insert(owner != nullptr ? owner->name : top_folder(environment, path)).second) continue;
     environment.gaps.push_back({.kind = Gap::Kind::skipped,
                                 .path = path,
                                 .reason = std::string(windows_reason),

@@ -235,7 +235,11 @@ class Targets {
   void add_prefix(const std::string& target, const std::string& prefix, Interpreter python) {
     if (python.executable.empty() && holds_distributions(*host_, prefix)) add_once(python.site_folders, prefix);
     add_python(target, prefix, python);
-    for (const std::string& site : site_folders_in(*host_, prefix)) {
+    const std::vector<std::string> sites = site_folders_in(*host_, prefix);
+    const bool is_environment = exists(prefix + "/pyvenv.cfg") || exists(prefix + "/conda-meta");
+    if (python.executable.empty() && !is_environment && !has(python.site_folders, prefix))
+      add_programs_of_prefix(target, prefix, sites);
+    for (const std::string& site : sites) {
       if (has(python.site_folders, site) || !holds_distributions(*host_, site)) continue;
       if (python.executable.empty()) {
         discover(target, prefix, site, python_of_site_folder(*host_, site, user_));
@@ -246,6 +250,24 @@ class Targets {
                                                   .fix = "Name it as a target too, or delete it."});
       }
     }
+  }
+
+  /// What `make install` put beside the modules.
+  void add_programs_of_prefix(const std::string& target, const std::string& prefix,
+                              const std::vector<std::string>& sites) {
+    Environment environment = start_environment(host_outline(target + " (programs)", prefix), Kind::programs, options_);
+    std::vector<std::string> folders;
+    for (const char* name : {"bin", "lib", "lib64", "libexec"}) {
+      if (const std::string real = real_folder(*host_, join_path(prefix, name)); !real.empty()) add_once(folders, real);
+    }
+    WalkOptions options;
+    for (const std::string& site : sites) options.skipped.emplace_back(dir_name(site));
+    Found found = walk(environment, folders, options);
+    const std::set<std::string> recorded = recorded_files(*host_, sites);
+    std::erase_if(found.binaries, [&](const std::string& path) { return recorded.contains(path); });
+    if (found.binaries.empty() && found.problems.empty()) return;
+    add_found(std::move(found), environment);
+    programs_.push_back(std::move(environment));
   }
 
   void discover(const std::string& target, const std::string& top, const std::string& root, const Interpreter& python) {

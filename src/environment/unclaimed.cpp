@@ -49,13 +49,14 @@ std::set<std::string> recorded_files(const source::Tree& tree, const std::vector
 
 std::vector<Outline> unclaimed_in_image(const Outline& image, const std::vector<Outline>& pythons,
                                         const std::vector<std::string>& site_folders, const Options& options) {
-  const std::vector<std::string> searched = searched_folders(pythons);
+  std::vector<std::string> searched = searched_folders(pythons);
   std::vector<Outline> outlines;
   for (const std::string& folder : site_folders) {
     if (has(searched, folder)) continue;
     Outline alone = image;
-    alone.root = folder;
-    alone.python = python_of_site_folder(*image.tree, folder, image.variables);
+    const Interpreter& own = alone.python.emplace(python_of_site_folder(*image.tree, folder, image.variables));
+    alone.root = own.prefix;
+    if (pythons.empty()) searched.insert(searched.end(), own.site_folders.begin(), own.site_folders.end());
     if (!pythons.empty()) {
       const Environment held = python_environment(alone, options);
       const auto is_its_own = [&](const std::string& path) { return is_within(path, folder); };
@@ -64,8 +65,8 @@ std::vector<Outline> unclaimed_in_image(const Outline& image, const std::vector<
       const bool is_tied =
           std::ranges::any_of(held.binaries, [](const auto& path) { return contains(path, ".cpython-"); });
       const auto host = std::ranges::find_if(pythons, [&](const Outline& outline) {
-        const int own = outline.python.value_or(Interpreter{}).minor;
-        return is_tied ? own == minor : own >= minor;
+        const int offered = outline.python.value_or(Interpreter{}).minor;
+        return is_tied ? offered == minor : offered >= minor;
       });
       if (host != pythons.end()) {
         alone = *host;
@@ -73,7 +74,7 @@ std::vector<Outline> unclaimed_in_image(const Outline& image, const std::vector<
         python.site_folders.insert(python.site_folders.begin(), folder);
       }
     }
-    alone.name = concat(image.name, " (", folder, ')');
+    alone.name = concat(image.name, " (", pythons.empty() ? alone.root : folder, ')');
     outlines.push_back(std::move(alone));
   }
   return outlines;

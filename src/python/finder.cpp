@@ -45,14 +45,12 @@ std::vector<environment::Gap> Finder::gaps() const {
     const auto holds = [&](const std::string& root) { return is_within(folder, root); };
     if (std::ranges::any_of(python_.site_folders, holds) && !tree_.is_file(folder)) continue;
     if (has(python_.module_path, folder) || environment_.excludes(folder)) continue;
-    if (tree_.is_file(folder)) {
-      gaps.push_back({.path = folder,
-                      .reason = "is an archive that code puts on the module path, and its modules are not followed",
-                      .fix = "Put it there from the start, with --env PYTHONPATH."});
-      continue;
-    }
     try {
       std::ignore = tree_.list(folder);
+      if (!tree_.is_file(folder) || tree_.head(folder, 2) != "PK") continue;
+      gaps.push_back({.path = folder,
+                      .reason = "is a zip file that code puts on the module path, and its modules are not followed",
+                      .fix = "Put it there from the start, with --env PYTHONPATH."});
     } catch (const Error& error) {
       gaps.push_back({Gap::Kind::skipped, folder, concat("cannot be read: ", error.what())});
     }

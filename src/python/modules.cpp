@@ -52,6 +52,12 @@ void inherit_later(Module& script, std::span<const Module* const> imported) {
   }
 }
 
+/// Wheels alone tell only the oldest Python that they run on.
+bool may_be_standard(const environment::Interpreter& python, std::string_view name) {
+  constexpr int any_later = 99;
+  return python.stdlib.empty() && is_standard_module(name, any_later, false);
+}
+
 }  // namespace
 
 bool is_test_file(std::string_view path) {
@@ -117,10 +123,13 @@ void Modules::State::prepare_test(Program& program) {
 void Modules::State::note_absent_imports(Source& source, const ModuleState& module, const ModuleState& script) {
   if (!searched.insert(&source).second) return;
   std::vector<std::string> path = target.python().module_path;
+  bool is_path_known = true;
   for (const Value& folders : {script.realm->path, module.realm->path}) {
     if (!folders.is_sequence()) continue;
     for (const Value& folder : folders.as<List>().items) {
       if (folder.text().starts_with('/')) add_once(path, normal_path(folder.text()));
+      is_path_known =
+          is_path_known && folder.is_pathlike() && (folder.text().empty() || folder.text().starts_with('/'));
     }
   }
   // The user's project is found from the working folder too, as by `python -m`.
@@ -131,9 +140,10 @@ void Modules::State::note_absent_imports(Source& source, const ModuleState& modu
   }
   const auto is_present = [&](std::string_view name) {
     return finder.locate_top(path, name).exists() || finder.is_built_in(name) ||
-           analyser.imports.registered_module(name).is_bound();
+           may_be_standard(target.python(), name) || analyser.imports.registered_module(name).is_bound();
   };
   for (environment::Gap& gap : absent_imports(source, is_present)) {
+    if (!is_path_known) gap.kind = environment::Gap::Kind::unfollowed;
     gap.fix = "Audit the environment that this code runs in, or name the module's folder with --python-path.";
     gaps.push_back(std::move(gap));
   }

@@ -17,13 +17,21 @@ using environment::StartupLine;
 /// Each round finds the .pth files in the folders that the one before added.
 constexpr int most_rounds = 16;
 
+/// Comments do not count.
 bool mentions(std::string_view code, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return contains(code, word); });
+  return std::ranges::any_of(split_lines(code), [&](std::string_view line) {
+    line = line.substr(0, line.find("# "));
+    return std::ranges::any_of(words, [&](std::string_view word) { return contains(line, word); });
+  });
 }
 
 bool may_extend_path(std::string_view code) {
   return mentions(code, {"sys.path.append", "sys.path.insert", "sys.path.extend",
                          "sys.path +=", "sys.path = ", "sys.path[:0]", "sys.path[0:0]", "sys.path[:] =", "addsitedir"});
+}
+
+bool runs_computed_code(std::string_view line) {
+  return contains(line, "exec(") && !mentions(line, {"exec('", "exec(\""});
 }
 
 /// An import hook can bring in a file from outside the module path only by making a loader for it. Others, such as
@@ -65,11 +73,13 @@ class Round {
     Source& code = lines_.emplace_back(line.file, Blob::of(concat("sitedir = '", folder, "'\n", line.code)));
     const ModuleState& program = analyser_.analyse({.name = "site", .path = line.file, .sources = {&code}});
 
-    bool is_followed = !program.scope->variables->partial || contains(line.code, "import *");
-    bool extends_path = false;
+    bool is_followed = true;
+    bool extends_path = runs_computed_code(line.code);
     bool has_unknown_hook = false;
     for (const ModuleState& module : analyser_.modules()) {
-      if (module.is_standard || module.stage == ModuleState::Stage::found || !seen_.insert(&module).second) continue;
+      // sitecustomize may lie in the standard library's folder.
+      const bool is_pythons_own = module.is_standard && module.module.path != line.file;
+      if (is_pythons_own || module.stage == ModuleState::Stage::found || !seen_.insert(&module).second) continue;
       const bool is_source = module.module.kind == Module::Kind::source && &module != &program;
       const std::string_view text = is_source ? files_.source(module.module.path).text() : line.code;
       const bool is_named = &module == &program || contains(line.code, module.module.name);

@@ -88,6 +88,14 @@ def test_a_prefix_with_packages_for_two_pythons(tmp_path):
     assert broken.is_caught(report) and len(report.json["environments"]) == 2
 
 
+def test_a_prefix_with_programs_of_its_own(tmp_path):
+    gone = elf.shared(tmp_path / "libgone.so")
+    elf.executable(tmp_path / "prefix/bin/tool", needs=[gone])
+    install(tmp_path / f"prefix/lib/{VERSION}/site-packages", "beta", {"beta.py": ""})
+    assert "libgone.so" in run(tmp_path / "prefix/bin/tool").stderr
+    assert "libgone.so" in scan(tmp_path / "prefix").one("missing-library")["message"]
+
+
 def test_a_prefix_that_links_to_a_python_elsewhere(tmp_path):
     install(tmp_path / f"lib/{VERSION}/site-packages", "alpha", broken.files())
     (tmp_path / "bin").mkdir()
@@ -134,7 +142,7 @@ def test_the_modules_of_python_3_15(tmp_path, suffix, entry_point):
     files = {"alpha/__init__.py": "", f"alpha/_core{suffix}": core}
     install(tmp_path / "new/lib/python3.15/site-packages", "alpha", files)
     install(tmp_path / "old/lib/python3.14/site-packages", "alpha", files)
-    assert broken.is_caught(scan(tmp_path / "new"))
+    assert scan(tmp_path / "new").one("missing-symbol")["packages"] == ["alpha"]
     assert "no module" in linkclash("simulate", tmp_path / "old", "--import", "alpha._core").stderr
 
 

@@ -85,7 +85,7 @@ def test_lines_that_add_no_folder_give_no_note(venv):
         class Finder:
             def find_spec(self, name, path, target=None):
                 return importlib.util.spec_from_loader(name, self) if name == "old" else None
-        def add():
+        def add():  # It makes no SourceFileLoader.
             sys.meta_path.insert(0, Finder())
     """
     lines = [
@@ -205,8 +205,9 @@ def test_zipped_modules_are_followed(tmp_path, venv, entry):
     with zipfile.ZipFile(venv.site / name, "w") as archive:
         archive.writestr(f"{inner}/opener.py".lstrip("/"), "import ctypes\ndef load(path): ctypes.CDLL(path)\n")
     library = elf.shared(tmp_path / "libneedy.so", "int gone(void); int needy(void) { return gone(); }")
+    line = f"import sys; sys.path.append({str(venv.site / entry)!r})" if inner else entry
     code = "import opener, os\nopener.load(os.path.dirname(__file__) + '/libneedy.so')"
-    venv.install("alpha", {"alpha/__init__.py": code, "alpha/libneedy.so": library, "lib.pth": entry})
+    venv.install("alpha", {"alpha/__init__.py": code, "alpha/libneedy.so": library, "lib.pth": line})
     assert broken.fails(venv.imports("alpha"))
     assert broken.is_caught(scan(venv))
     write(venv.site / name, b"PK\3\4 and no more")
