@@ -2,6 +2,7 @@
 
 python3 -m tools.compare_with_loader needs ENV
 python3 -m tools.compare_with_loader bindings ENV numpy,scipy.stats
+python3 -m tools.compare_with_loader imports ENV --cache FOLDER
 """
 
 from __future__ import annotations
@@ -15,9 +16,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Iterable
 
-from tools.real_loader import ldd, real_path, trace
+from tools.real_loader import imported_files, ldd, real_path, trace
 
 EXAMPLES = 15
+LEAST_RECALL = 0.99
 
 
 def ask(program: Path, *arguments: str | Path) -> Any:
@@ -95,16 +97,59 @@ def compare_bindings(program: Path, environment: Path, modules: str) -> bool:
     return all_right
 
 
+def native_entries(program: Path, environment: Path) -> list[str]:
+    """The modules that `scan` tries, from the program that is built for the tests of the Python analysis."""
+    command: list[str | Path] = [program.parent / "tests" / "python_facts", "modules", environment]
+    facts = json.loads(subprocess.check_output([*command, "entries", "*", "brief", ""]))
+    return sorted({name for names in facts["entries"].values() for name in names})
+
+
+def compare_imports(program: Path, environment: Path, modules: list[str], cache: Path | None) -> bool:
+    """Holds `simulate` against a real import of each module on its own.
+
+    A file that was missed is named if an unresolved-load finding lists one of the files that asked for it.
+    """
+    findings = [item for item in ask(program, "scan", environment)["findings"] if item["rule"] == "unresolved-load"]
+    named = {real_path(file) for finding in findings for file in finding["files"]}
+    counts: Counter[str] = Counter()
+    missed, unnamed, extra = [], [], []
+    for module in modules:
+        real = imported_files(environment / "bin" / "python", module, cache)
+        if real is None:
+            continue
+        objects = ask(program, "simulate", environment, "--import", module)["objects"]
+        simulated = {real_path(item["path"]) for item in objects[1:]}  # The first is the interpreter.
+        counts.update(modules=1, real=len(real), simulated=len(simulated))
+        extra += simulated - real.keys()
+        for path in real.keys() - simulated:
+            missed.append(path)
+            if named.isdisjoint(real[path]):
+                unnamed.append(f"{module}: {path}")
+    print_share("entries that really import", counts["modules"], len(modules))
+    print_share("files, precision", counts["simulated"] - len(extra), counts["simulated"])
+    print_examples("not really loaded", extra)
+    print_share("files, recall", counts["real"] - len(missed), counts["real"])
+    print_examples("not simulated", missed)
+    print_share("misses that a finding names", len(missed) - len(unnamed), len(missed))
+    print_examples("not named", unnamed)
+    print("unresolved-load findings:", dict(Counter(finding["severity"] for finding in findings)))
+    return not unnamed and len(missed) <= (1 - LEAST_RECALL) * counts["real"]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("comparison", choices=["needs", "bindings"])
+    parser.add_argument("comparison", choices=["needs", "bindings", "imports"])
     parser.add_argument("environment", type=Path, help="a virtual or conda environment")
-    parser.add_argument("modules", nargs="?", help="for bindings: the modules to import, with commas between")
+    parser.add_argument("modules", nargs="?", help="the modules to import, with commas between")
+    parser.add_argument("--cache", type=Path, help="for imports: a folder that keeps what the real imports loaded")
     parser.add_argument("--program", type=Path, default=Path("build/linkclash"))
     arguments = parser.parse_args()
     environment = arguments.environment.resolve()
     if arguments.comparison == "needs":
         return 0 if compare_needs(arguments.program, environment) else 1
+    if arguments.comparison == "imports":
+        modules = arguments.modules.split(",") if arguments.modules else native_entries(arguments.program, environment)
+        return 0 if compare_imports(arguments.program, environment, modules, arguments.cache) else 1
     if not arguments.modules:
         parser.error("bindings needs the modules to import")
     return 0 if compare_bindings(arguments.program, environment, arguments.modules) else 1

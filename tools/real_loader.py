@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import functools
+import json
 import os
 import re
 import subprocess
@@ -73,3 +75,70 @@ def trace(*command: str | Path, **variables: str) -> Trace:
             result = Trace(child.wait())
         _read_log(Path(folder, f"log.{child.pid}"), child.pid, result)
     return result
+
+
+# Imports a module, and writes which files were running when each extension module or ctypes library was opened.
+_IMPORTER = """
+import os, sys
+stacks = {}
+def running(frame):
+    while frame:
+        yield frame.f_code.co_filename
+        if frame.f_code.co_name == "_load_unlocked":
+            yield frame.f_locals["spec"].origin or ""
+        frame = frame.f_back
+def observe(event, arguments):
+    if event == "ctypes.dlopen" or event == "import" and arguments[1]:
+        name = str(arguments[event == "import"])
+        stacks.setdefault(name, [file for file in running(sys._getframe(1)) if file.startswith("/") and file != name])
+sys.addaudithook(observe)
+__import__(sys.argv[1])
+with open("stacks", "w") as file:
+    file.write(repr(stacks))
+os._exit(0)
+"""
+
+
+def _causes(log: str, stacks: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Reads the main process's lines of an LD_DEBUG=files log."""
+    asked: dict[str, list[str]] = {}
+    causes: dict[str, list[str]] = {}
+    opening: list[str] = []
+    for line in log.splitlines():
+        if found := re.search(r"file=(.*) \[0\];  dynamically loaded by (.*) \[0\]", line):
+            opening = asked[found[1]] = stacks.get(found[1], [found[2]])
+        elif found := re.search(r"file=(.*) \[0\];  needed by", line):
+            asked[found[1]] = opening
+        elif found := re.search(r"calling init: (/.*)", line):
+            cause = asked.get(found[1], asked.get(os.path.basename(found[1]), []))
+            causes[real_path(found[1])] = sorted({real_path(file) for file in cause})
+        elif found := re.search(r"file=(/.*) \[0\];  destroying link map", line):
+            causes.pop(real_path(found[1]), None)
+    return causes
+
+
+def imported_files(python: Path, module: str, cache: Path | None = None) -> dict[str, list[str]] | None:
+    """Each native file that importing `module` loads, with the files that asked for it. None if the import fails.
+
+    Those are the Python files and extension modules on the stack, or else the native file that called dlopen. A
+    library that another needs has the same as that one. `cache` is a folder that keeps the answers for one environment.
+    """
+    kept = cache / f"{module}.json" if cache else None
+    if kept and kept.exists():
+        files: dict[str, list[str]] | None = json.loads(kept.read_text())
+        return files
+    with tempfile.TemporaryDirectory() as folder:
+        variables = clean_environment(LD_DEBUG="files", LD_DEBUG_OUTPUT=f"{folder}/log", HOME=folder)
+        quiet = subprocess.DEVNULL
+        command = [str(python), "-B", "-c", _IMPORTER, module]
+        with subprocess.Popen(command, env=variables, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet) as child:
+            child.wait()
+        files = None
+        if Path(folder, "stacks").exists():
+            log = Path(folder, f"log.{child.pid}").read_text(errors="replace")
+            own = "\n".join(line for line in log.splitlines() if line.lstrip().startswith(f"{child.pid}:"))
+            files = _causes(own, ast.literal_eval(Path(folder, "stacks").read_text()))
+    if kept:
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(files))
+    return files
