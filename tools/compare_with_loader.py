@@ -104,7 +104,7 @@ def native_entries(program: Path, environment: Path) -> list[str]:
     return sorted({name for names in facts["entries"].values() for name in names})
 
 
-def compare_imports(program: Path, environment: Path, modules: list[str], cache: Path | None) -> bool:
+def compare_imports(program: Path, environment: Path, modules: list[str], cache: Path) -> bool:
     """Holds `simulate` against a real import of each module on its own.
 
     A file that was missed is named if an unresolved-load finding lists one of the files that asked for it.
@@ -113,10 +113,7 @@ def compare_imports(program: Path, environment: Path, modules: list[str], cache:
     named = {real_path(file) for finding in findings for file in finding["files"]}
     counts: Counter[str] = Counter()
     missed, unnamed, extra = [], [], []
-    for module in modules:
-        real = imported_files(environment / "bin" / "python", module, cache)
-        if real is None:
-            continue
+    for module, real in imported_files(environment / "bin" / "python", modules, cache).items():
         objects = ask(program, "simulate", environment, "--import", module)["objects"]
         simulated = {real_path(item["path"]) for item in objects[1:]}  # The first is the interpreter.
         counts.update(modules=1, real=len(real), simulated=len(simulated))
@@ -148,6 +145,8 @@ def main() -> int:
     if arguments.comparison == "needs":
         return 0 if compare_needs(arguments.program, environment) else 1
     if arguments.comparison == "imports":
+        if not arguments.cache:
+            parser.error("imports needs --cache")
         modules = arguments.modules.split(",") if arguments.modules else native_entries(arguments.program, environment)
         return 0 if compare_imports(arguments.program, environment, modules, arguments.cache) else 1
     if not arguments.modules:

@@ -12,7 +12,7 @@ import tempfile
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Sequence
+from typing import Dict, List, NamedTuple, Sequence
 
 real_path = functools.lru_cache(maxsize=None)(os.path.realpath)
 
@@ -77,9 +77,12 @@ def trace(*command: str | Path, **variables: str) -> Trace:
     return result
 
 
-# Imports a module, and writes which files were running when each extension module or ctypes library was opened.
+Causes = Dict[str, List[str]]
+
+# Imports a package, and then each of its modules in a child. Writes which files were running when each extension
+# module or ctypes library was opened.
 _IMPORTER = """
-import os, sys
+import os, sys, _signal
 stacks = {}
 def running(frame):
     while frame:
@@ -92,19 +95,27 @@ def observe(event, arguments):
         name = str(arguments[event == "import"])
         stacks.setdefault(name, [file for file in running(sys._getframe(1)) if file.startswith("/") and file != name])
 sys.addaudithook(observe)
-__import__(sys.argv[1])
-with open("stacks", "w") as file:
-    file.write(repr(stacks))
+__import__(sys.argv[1].partition(".")[0])
+for module in sys.argv[1:]:
+    if not os.fork():
+        try:
+            _signal.alarm(600)
+            __import__(module)
+            with open(module + ".stacks", "w") as file:
+                file.write(repr((os.getpid(), stacks)))
+        finally:
+            os._exit(0)
+    os.wait()
 os._exit(0)
 """
 
 
-def _causes(log: str, stacks: dict[str, list[str]]) -> dict[str, list[str]]:
-    """Reads the main process's lines of an LD_DEBUG=files log."""
-    asked: dict[str, list[str]] = {}
-    causes: dict[str, list[str]] = {}
+def _causes(log: list[str], stacks: Causes) -> Causes:
+    """Reads one process's lines of an LD_DEBUG=files log."""
+    asked: Causes = {}
+    causes: Causes = {}
     opening: list[str] = []
-    for line in log.splitlines():
+    for line in log:
         if found := re.search(r"file=(.*) \[0\];  dynamically loaded by (.*) \[0\]", line):
             opening = asked[found[1]] = stacks.get(found[1], [found[2]])
         elif found := re.search(r"file=(.*) \[0\];  needed by", line):
@@ -117,28 +128,38 @@ def _causes(log: str, stacks: dict[str, list[str]]) -> dict[str, list[str]]:
     return causes
 
 
-def imported_files(python: Path, module: str, cache: Path | None = None) -> dict[str, list[str]] | None:
-    """Each native file that importing `module` loads, with the files that asked for it. None if the import fails.
+def _trace_package(python: Path, modules: list[str], cache: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        variables = clean_environment(
+            LD_DEBUG="files", LD_DEBUG_OUTPUT=f"{folder}/log", HOME=folder, PYTHONPYCACHEPREFIX=str(cache / "bytecode")
+        )
+        quiet = subprocess.DEVNULL
+        command = [str(python), "-c", _IMPORTER, *modules]
+        with subprocess.Popen(command, env=variables, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet) as parent:
+            parent.wait()
+        lines = defaultdict(list)
+        for line in Path(folder, f"log.{parent.pid}").read_text(errors="replace").splitlines():
+            lines[line.partition(":")[0].strip()].append(line)
+        for module in modules:
+            files = None
+            if (written := Path(folder, f"{module}.stacks")).exists():
+                child, stacks = ast.literal_eval(written.read_text())
+                files = _causes(lines[str(parent.pid)] + lines[str(child)], stacks)
+            (cache / f"{module}.json").write_text(json.dumps(files))
+
+
+def imported_files(python: Path, modules: Sequence[str], cache: Path) -> dict[str, Causes]:
+    """For each module that can be imported: the native files that this loads, with the files that asked for each.
 
     Those are the Python files and extension modules on the stack, or else the native file that called dlopen. A
-    library that another needs has the same as that one. `cache` is a folder that keeps the answers for one environment.
+    library that another needs has the same as that one. `cache` is a folder that keeps one environment's answers.
     """
-    kept = cache / f"{module}.json" if cache else None
-    if kept and kept.exists():
-        files: dict[str, list[str]] | None = json.loads(kept.read_text())
-        return files
-    with tempfile.TemporaryDirectory() as folder:
-        variables = clean_environment(LD_DEBUG="files", LD_DEBUG_OUTPUT=f"{folder}/log", HOME=folder)
-        quiet = subprocess.DEVNULL
-        command = [str(python), "-B", "-c", _IMPORTER, module]
-        with subprocess.Popen(command, env=variables, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet) as child:
-            child.wait()
-        files = None
-        if Path(folder, "stacks").exists():
-            log = Path(folder, f"log.{child.pid}").read_text(errors="replace")
-            own = "\n".join(line for line in log.splitlines() if line.lstrip().startswith(f"{child.pid}:"))
-            files = _causes(own, ast.literal_eval(Path(folder, "stacks").read_text()))
-    if kept:
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_text(json.dumps(files))
-    return files
+    cache.mkdir(parents=True, exist_ok=True)
+    packages = defaultdict(list)
+    for module in modules:
+        if not (cache / f"{module}.json").exists():
+            packages[module.partition(".")[0]].append(module)
+    for members in packages.values():
+        _trace_package(python, members, cache.resolve())
+    answers = {module: json.loads((cache / f"{module}.json").read_text()) for module in modules}
+    return {module: files for module, files in answers.items() if files is not None}

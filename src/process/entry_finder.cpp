@@ -1,7 +1,6 @@
 #include "entry_finder.hpp"
 
 #include <set>
-#include <tuple>
 #include <unordered_set>
 
 #include "linkclash/base/path.hpp"
@@ -32,13 +31,19 @@ bool is_extension_module(const File& file) {
   return file.object->defines(Name(concat("PyInit_", stable_file_name(file.path))));
 }
 
-bool opens_library(const Operation& operation) {
-  return operation.kind == Operation::Kind::open_library || std::ranges::any_of(operation.body, opens_library);
+bool changes_loads(const Operation& operation) {
+  return operation.kind == Operation::Kind::open_library ||
+         (operation.kind == Operation::Kind::set_flags && operation.flags.global) ||
+         std::ranges::any_of(operation.body, changes_loads);
 }
 
-const Operation& first_leaf(const Operation* operation) {
-  while (!operation->body.empty()) operation = operation->body.data();
-  return *operation;
+/// The same for two operations that do the same to a process.
+std::string effect_of(const Operation& operation) {
+  std::string effect =
+      concat(operation.choice, ' ', operation.module != nullptr ? operation.module->name : operation.text,
+             operation.flags.global ? " global\n" : "\n");
+  for (const Operation& part : operation.body) effect += effect_of(part);
+  return effect;
 }
 
 bool can_run(const loader::Catalog& catalog, const File& file, ObjectKind kind) {
@@ -92,13 +97,15 @@ std::vector<Entry> later_entries(const Environment& environment, const python::M
   std::ranges::sort(analysed, {}, &python::Module::name);
 
   std::vector<Entry> entries;
-  std::set<std::tuple<const environment::Package*, std::string, bool>> seen;
+  std::set<std::pair<const environment::Package*, std::string>> seen;
   for (const python::Module* module : analysed) {
     const environment::Package* package = environment.owner(module->path);
-    if (package == nullptr || environment.is_standard(module->path)) continue;
+    // The user's scripts are run with their later operations, and are no entries.
+    const auto holds = [&](const std::string& folder) { return is_within(module->path, folder); };
+    const bool is_installed = package != nullptr || std::ranges::any_of(environment.python->site_folders, holds);
+    if (!is_installed || environment.is_standard(module->path)) continue;
     for (const Operation& operation : module->later) {
-      const Operation& leaf = first_leaf(&operation);
-      if (!opens_library(operation) || !seen.emplace(package, leaf.text, leaf.flags.global).second) continue;
+      if (!changes_loads(operation) || !seen.emplace(package, effect_of(operation)).second) continue;
       entries.push_back({.kind = Entry::Kind::later,
                          .name = module->name,
                          .reach = Reach::possible,

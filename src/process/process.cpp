@@ -23,9 +23,15 @@ void Process::enter(const Entry& entry) {
   Runner runner(*this, &entry, /*on_use=*/false);
   switch (entry.kind) {
     case Entry::Kind::module:
-    case Entry::Kind::later:
       runner.import(*entry.module);
       break;
+    case Entry::Kind::later: {
+      const std::uint32_t choice = entry.operation->choice;
+      const bool is_open = choice == 0 || ways_.try_emplace(choice, entry.operation).second;
+      runner.import(*entry.module);
+      if (is_open) Runner(*this, &entry, /*on_use=*/true).run(*entry.module, {entry.operation, 1});
+      break;
+    }
     case Entry::Kind::script:
       runner.run(*entry.module, entry.module->at_import);
       break;
@@ -46,7 +52,6 @@ void Process::use_libraries() {
     const Entry& entry = *entries_[used_entries_];
     Runner runner(*this, &entry, /*on_use=*/true);
     if (entry.kind == Entry::Kind::script) runner.run(*entry.module, entry.module->later);
-    if (entry.kind == Entry::Kind::later) runner.run(*entry.module, {entry.operation, 1});
   }
   for (; used_objects_ < map_.size(); ++used_objects_) {
     Runner(*this, nullptr, /*on_use=*/true).call_library(used_objects_);

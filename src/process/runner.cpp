@@ -1,5 +1,7 @@
 #include "runner.hpp"
 
+#include <utility>
+
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 
@@ -63,6 +65,13 @@ bool Runner::run_all(std::span<const Operation> operations) {
 }
 
 bool Runner::run_one(const Operation& operation) {
+  if (operation.choice == 0) return perform(operation);
+  Process::Way& way = process_.ways_[operation.choice];
+  if (way.alternative == nullptr) return perform(operation);
+  return std::exchange(way.has_run, true) || perform(*way.alternative);
+}
+
+bool Runner::perform(const Operation& operation) {
   frames_.back().line = operation.where;
   switch (operation.kind) {
     case Operation::Kind::import_module:

@@ -34,6 +34,7 @@ class Runner {
   bool run_frame(const python::Module& module, std::span<const python::Operation> operations);
   bool run_all(std::span<const python::Operation> operations);
   bool run_one(const python::Operation& operation);
+  bool perform(const python::Operation& operation);
   bool dlopen(Opening opening, loader::Index caller);
 
   void set_flags(const python::Operation& operation);

@@ -4,13 +4,15 @@
 
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/binary/python_module.hpp"
 #include "syntax/scanner.hpp"
 
 namespace linkclash::python {
 namespace {
 
-/// Above this, only the files that are named like loaders are searched for loads.
-constexpr std::size_t most_sources_searched = 100;
+/// Above this, analysing a package for the sake of a load that is local, and far from its top, costs too much. Such a
+/// module is named instead.
+constexpr std::size_t most_sources_followed = 100;
 constexpr std::size_t most_wrappers_tried = 5;
 
 struct ModuleFile {
@@ -41,6 +43,10 @@ bool is_named_like_loader(std::string_view name) {
          std::any_of(std::begin(words), std::end(words), [&](std::string_view word) { return contains(leaf, word); });
 }
 
+bool may_load_globally(std::string_view text) {
+  return contains(text, "RTLD_GLOBAL") || contains(text, "setdlopenflags");
+}
+
 /// Whether an import statement outside of any function has `name` as the last part of a module or as a member.
 bool imports_name(const Node& node, std::string_view name) {
   if ((node.is(Syntax::alias) || node.is(Syntax::import_from)) && leaf_name(node.text()) == name) return true;
@@ -60,21 +66,13 @@ class EntrySearch {
 
   std::vector<const Module*> run() {
     const bool is_native = !extensions_.empty() || !libraries_.empty();
-    std::vector<std::string> openers = is_native ? std::vector<std::string>() : find_openers({});
-    if (!is_native && openers.empty()) return {};
-    std::vector<std::string> names = top_modules();
-    const std::size_t tops = names.size();
-    for (const ModuleFile& extension : extensions_) names.push_back(extension.name);
-    target_.files.read_ahead(names);
-    for (const std::string& name : std::span(names).first(tops)) add(analyse(name));
-    loaded_by_tops_ = loaded_;
-    const auto top_entries = std::ssize(entries_);
-    cover_extensions();
-    const std::vector<std::string_view> unused = unused_libraries();
-    if (!unused.empty()) openers = find_openers(unused);
-    for (const std::string& name : openers) cover_opener(name);
+    if (is_native) cover_native_files();
+    const Openers openers = find_openers(is_native ? unused_libraries() : std::vector<std::string_view>(), is_native);
+    if (!is_native && !openers.followed.empty()) cover_native_files();
+    for (const std::string& name : openers.followed) cover_opener(name);
+    for (const auto& [file, line] : openers.named) name_unvisited(*file, line);
     // The module that others build on comes before them.
-    std::stable_sort(entries_.begin() + top_entries, entries_.end(), [&](const Module* left, const Module* right) {
+    std::stable_sort(entries_.begin() + top_entries_, entries_.end(), [&](const Module* left, const Module* right) {
       return reach(*left).size() < reach(*right).size();
     });
     return is_native || has_opener_ ? entries_ : std::vector<const Module*>();
@@ -82,6 +80,22 @@ class EntrySearch {
 
  private:
   using ModuleSet = std::unordered_set<const Module*>;
+
+  struct Openers {
+    std::vector<std::string> followed;
+    std::vector<std::pair<const ModuleFile*, int>> named;  ///< With the line of the first load.
+  };
+
+  void cover_native_files() {
+    std::vector<std::string> names = top_modules();
+    const std::size_t tops = names.size();
+    for (const ModuleFile& extension : extensions_) names.push_back(extension.name);
+    target_.files.read_ahead(names);
+    for (const std::string& name : std::span(names).first(tops)) add(analyse(name));
+    loaded_by_tops_ = loaded_;
+    top_entries_ = std::ssize(entries_);
+    cover_extensions();
+  }
 
   void classify(const std::string& path) {
     const bool is_source = path.ends_with(".py");
@@ -104,7 +118,7 @@ class EntrySearch {
       const binary::Object* object = target_.files.object(file.path);
       const bool is_readable = object != nullptr && !object->symbols().empty();
       const bool is_module =
-          is_readable ? object->defines(Name(concat("PyInit_", leaf))) : base_name(file.path) != concat(leaf, ".so");
+          is_readable ? binary::defines_module(*object, leaf) : base_name(file.path) != concat(leaf, ".so");
       if (!is_module) file.name.clear();
     });
     for (const ModuleFile& file : extensions_) {
@@ -226,7 +240,27 @@ class EntrySearch {
     }
   }
 
-  /// A private module that nothing imports is left alone: it is most likely for another platform.
+  void name_unvisited(const ModuleFile& file, int line) {
+    // A stand-in holds the place, since the module itself is not analysed.
+    Module& holder = analyser_.registry.module_at(concat('<', file.name, '>'), {}, nullptr, nullptr).module;
+    holder.unfollowed = {{.kind = Unfollowed::Kind::unvisited, .where = {Name(file.path), line}, .text = file.name}};
+  }
+
+  /// A private module that no entry imports is imported by some function, or is for another platform. So the files
+  /// that it opens are only possible later, and what it opens by a bare name is only named.
+  void offer_later(const Module& module) {
+    ModuleState& state = analyser_.registry.state_of(module);
+    for_each_operation(module.at_import, [&](const Operation& operation) {
+      if (is_open(operation) && operation.text.starts_with('/') && target_.tree().is_file(operation.text)) {
+        // Its entry imports it first, so any one of them will do.
+        if (state.module.later.empty()) state.module.later.push_back(operation);
+      } else if (is_open(operation) || sets_global_flags(operation)) {
+        state.module.unfollowed.push_back(
+            {.kind = Unfollowed::Kind::unvisited, .where = operation.where, .text = module.name});
+      }
+    });
+  }
+
   void cover_opener(const std::string& name) {
     const Module& module = analyse(name);
     bool opens = false;
@@ -240,7 +274,7 @@ class EntrySearch {
     for (const Module* each = &module; each != nullptr; each = each->parent) for_each_operation(each->at_import, note);
     if (!opens) return;
     cover(module);
-
+    if (!loaded_.contains(&module)) offer_later(module);
     has_opener_ = has_opener_ || loaded_.contains(&module);
   }
 
@@ -259,35 +293,45 @@ class EntrySearch {
     return unused;
   }
 
-  /// The modules that call something like ctypes.CDLL. Given libraries: those with two of three signs, which are such
-  /// a call, a library's name, and a place next to a library.
-  [[nodiscard]] std::vector<std::string> find_openers(const std::vector<std::string_view>& libraries) const {
+  /// Reads every source file. One that calls something like ctypes.CDLL is followed if the load may be global, if the
+  /// package is small, or if the file looks like the package's loader; otherwise it is named. A file that is next to
+  /// one of the unused `libraries`, and has its name, may open it through another module.
+  [[nodiscard]] Openers find_openers(const std::vector<std::string_view>& libraries, bool is_native) const {
     std::set<std::string_view> folders;
     std::set<std::string> stems;
     for (const std::string_view library : libraries) {
       folders.insert({dir_name(library), dir_name(dir_name(library))});
       stems.insert(stable_file_name(library));
     }
-    const auto is_opener = [&](std::string_view text, bool is_near) {
-      const bool loads = mentions_loading(text);
-      if (libraries.empty() || loads == is_near) return loads;
+    const auto is_followed = [&](const ModuleFile& source, std::string_view text, bool loads) {
+      const bool is_near = folders.contains(dir_name(source.path));
+      if (!loads && !is_near) return false;
       // Code that loads may add the prefix itself.
-      return std::any_of(stems.begin(), stems.end(), [&](std::string_view stem) {
+      const bool names_library = std::ranges::any_of(stems, [&](std::string_view stem) {
         return contains(text, stem.substr(loads && stem.starts_with("lib") ? 3 : 0));
       });
+      if (!loads) return names_library;
+      return is_near || names_library || may_load_globally(text) || sources_.size() <= most_sources_followed ||
+             (!is_native && is_named_like_loader(source.name));
     };
-    std::vector<std::string> openers(sources_.size());
+    constexpr int followed = -1;
+    std::vector<int> lines(sources_.size());
     parallel_for(sources_.size(), [&](std::size_t index) {
-      const ModuleFile& source = sources_[index];
-      const bool is_near = folders.contains(dir_name(source.path));
-      if (sources_.size() > most_sources_searched && !is_named_like_loader(source.name) && !is_near) return;
       try {
-        if (is_opener(target_.tree().read(source.path).data, is_near)) openers[index] = source.name;
+        const Blob source = target_.tree().read(sources_[index].path);
+        const std::size_t load = first_load(source.data);
+        const bool loads = load != std::string_view::npos;
+        if (loads) lines[index] = 1 + static_cast<int>(std::ranges::count(source.data.substr(0, load), '\n'));
+        if (is_followed(sources_[index], source.data, loads)) lines[index] = followed;
       } catch (const Error&) {
-        return;  // It is reported if something imports it.
+        lines[index] = followed;  // Its analysis reports it as unread.
       }
     });
-    std::erase(openers, "");
+    Openers openers;
+    for (std::size_t index = 0; index < sources_.size(); ++index) {
+      if (lines[index] == followed) openers.followed.push_back(sources_[index].name);
+      if (lines[index] > 0) openers.named.emplace_back(&sources_[index], lines[index]);
+    }
     return openers;
   }
 
@@ -303,6 +347,7 @@ class EntrySearch {
   ModuleSet loaded_;  // By any entry.
   std::unordered_set<std::string> loaded_files_;
   std::unordered_set<std::string> used_libraries_;  // Their stable names.
+  std::ptrdiff_t top_entries_ = 0;
   bool has_opener_ = false;
 };
 

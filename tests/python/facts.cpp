@@ -52,7 +52,11 @@ Json describe(const std::vector<Operation>& operations) {
 
 Json describe(const Module& module) {
   static constexpr const char* kinds[] = {"source", "extension", "namespace", "missing"};
+  Json unfollowed = Json::array();
+  for (const Unfollowed& place : module.unfollowed)
+    unfollowed.push_back({{"line", place.where.line}, {"text", place.text}, {"global", place.may_be_global}});
   return {{"name", module.name},
+          {"unfollowed", unfollowed},
           {"kind", kinds[static_cast<int>(module.kind)]},
           {"path", module.path},
           {"parent", module.parent != nullptr ? Json(module.parent->id) : Json()},

@@ -83,7 +83,7 @@ class Analysis:
 
 def flatten(operations: list[Facts]) -> Iterator[Facts]:
     for operation in operations:
-        yield from flatten(operation["body"]) if operation["kind"] == "attempt" else [operation]
+        yield from flatten(operation["body"]) if operation["kind"] in ("attempt", "sequence") else [operation]
 
 
 def really_loads(venv: Venv, code: str, **options: Any) -> list[str]:

@@ -390,7 +390,9 @@ def test_a_guess_makes_nothing_global_at_import(venv, native, source):
 
 def test_a_guess_sets_no_global_flag(venv, native):
     source = "if os.cpu_count() > 0:\n    sys.setdlopenflags(os.RTLD_GLOBAL)\nfrom . import _core"
-    assert analyse(venv, native, source).loads("pkg") == ["_core"]
+    analysis = analyse(venv, native, source)
+    assert analysis.loads("pkg") == ["_core"]
+    assert [(each["kind"], each["global"]) for each in analysis.module("pkg")["later"]] == [("flags", True)]
 
 
 def test_a_check_that_would_fail_the_import_is_no_guess(venv, native):

@@ -1,27 +1,161 @@
-// Says where an import opens a library that analysis could not name.
+// Says where the audit lost sight of what gets loaded. What an import may make global, or is in the user's own source,
+// is a warning for each place. The rest is one note for each package, and one for all the native code that calls dlopen
+// itself.
+#include <map>
+#include <set>
+
+#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/check/check.hpp"
 
 namespace linkclash::check {
 namespace {
 
+using python::Unfollowed;
+
+constexpr std::string_view hidden_clash = "a clash that depends on this load may be missing from the report";
+
+std::string_view what_happens(Unfollowed::Kind kind) {
+  switch (kind) {
+    case Unfollowed::Kind::library:
+      return "opens a library whose name is only known at run time";
+    case Unfollowed::Kind::guess:
+      return "opens a library that was chosen by a guess";
+    case Unfollowed::Kind::flags:
+      return "sets dlopen flags that are only known at run time";
+    case Unfollowed::Kind::import:
+      return "makes an import that is only decided at run time";
+    case Unfollowed::Kind::code:
+      return "runs code that was not followed";
+    case Unfollowed::Kind::budget:
+      return "computes too much to follow to its end";
+    case Unfollowed::Kind::unvisited:
+      break;
+  }
+  return "opens a library, in a module that was not tried";
+}
+
+/// Many packages have a function that opens globally whatever it is given, and no import calls it, so that is a note.
+/// An editable package counts as the user's own, and its functions may import by name as freely as any other's.
+bool is_warning(const Unfollowed& place) {
+  const bool is_load = place.kind == Unfollowed::Kind::library;
+  return (place.may_be_global && place.at_import) ||
+         (place.is_own && (is_load || (place.at_import && place.kind != Unfollowed::Kind::guess)));
+}
+
 class UnresolvedLoad : public Check {
  public:
   using Check::Check;
 
+  void audit(Drafts& drafts) override {
+    if (context().modules != nullptr) audit_source(drafts);
+    audit_native_code(drafts);
+  }
+
   void inspect(const process::Process& process, Drafts& drafts) override {
     const environment::Environment& environment = context().environment;
     for (const python::Operation* load : process.unresolved()) {
-      const std::string file = environment.short_path(load->where.file);
-      Draft draft("unresolved-load", Severity::note, concat(file, ' ', load->text));
+      const auto holds = [&](const std::string& folder) { return is_within(load->where.file, folder); };
+      const bool is_own = environment.python && !environment.is_standard(load->where.file) &&
+                          std::ranges::none_of(environment.python->site_folders, holds);
+      drafts.push_back(
+          draft_for({Unfollowed::Kind::library, load->where, load->text, load->flags.global, is_own, true}));
+    }
+  }
+
+ private:
+  [[nodiscard]] Draft draft_for(const Unfollowed& place) const {
+    const environment::Environment& environment = context().environment;
+    Draft draft("unresolved-load", is_warning(place) ? Severity::warning : Severity::note,
+                concat(environment.short_path(place.where.file), ' ', place.text));
+    draft.message = concat(describe(environment, place.where), ' ', what_happens(place.kind),
+                           place.may_be_global ? ", and may load globally" : "");
+    draft.effect = hidden_clash;
+    draft.detail("loads", place.text);
+    draft.files.push_back(environment.tree->display(place.where.file));
+    if (const environment::Package* package = environment.owner(place.where.file)) draft.blame(*package);
+    return draft;
+  }
+
+  /// By file and line. `drafts` has those that a process has shown already.
+  [[nodiscard]] std::map<std::pair<std::string_view, int>, const Unfollowed*> places_left(const Drafts& drafts) const {
+    const std::vector<const python::Module*> modules = context().modules->analysed();
+    std::set<std::string_view> analysed;
+    for (const python::Module* module : modules) analysed.insert(module->path);
+    std::set<std::string> shown;
+    for (const Draft& draft : drafts) {
+      if (draft.rule == "unresolved-load") shown.insert(draft.message.substr(0, draft.message.find(" opens ")));
+    }
+    std::map<std::pair<std::string_view, int>, const Unfollowed*> places;
+    for (const python::Module* module : modules) {
+      for (const Unfollowed& place : module->unfollowed) {
+        // Another package may have imported a module that its own entries do not.
+        if (module->path.empty() && analysed.contains(place.where.file.view())) continue;
+        if (context().environment.is_standard(place.where.file) ||
+            shown.contains(describe(context().environment, place.where)))
+          continue;
+        const Unfollowed*& kept = places[{place.where.file.view(), place.where.line}];
+        if (kept == nullptr || (is_warning(place) && !is_warning(*kept))) kept = &place;
+      }
+    }
+    return places;
+  }
+
+  void audit_source(Drafts& drafts) const {
+    const environment::Environment& environment = context().environment;
+    std::map<std::string, std::vector<const Unfollowed*>> by_package;
+    for (const auto& [line, place] : places_left(drafts)) {
+      const environment::Package* package = environment.owner(place->where.file);
+      if (is_warning(*place)) {
+        drafts.push_back(draft_for(*place));
+      } else {
+        by_package[package != nullptr ? package->name : "the source of no package"].push_back(place);
+      }
+    }
+    for (const auto& [name, places] : by_package) {
+      Draft draft("unresolved-load", Severity::note, concat("source of ", name));
       draft.message =
-          concat(describe(environment, load->where), " opens a library whose name is only known at run time");
-      draft.effect = "a clash that depends on this load may be missing from the report";
-      draft.detail("loads", load->text);
-      draft.files.push_back(environment.tree->display(load->where.file));
-      if (const environment::Package* package = environment.owner(load->where.file)) draft.blame(*package);
+          concat(name, " has ", counted(places.size(), "place"), " where a load or an import was not followed");
+      draft.effect = hidden_clash;
+      for (const Unfollowed* place : places) {
+        draft.detail("at", concat(describe(environment, place->where), ' ', what_happens(place->kind),
+                                  place->may_be_global ? ", and may load globally: " : ": ", place->text));
+        add_once(draft.files, environment.tree->display(place->where.file));
+      }
+      if (const environment::Package* package = environment.owner(places.front()->where.file)) draft.blame(*package);
       drafts.push_back(std::move(draft));
     }
+  }
+
+  void audit_native_code(Drafts& drafts) const {
+    static const Name dlopen("dlopen");
+    static const Name dlmopen("dlmopen");
+    const environment::Environment& environment = context().environment;
+    const loader::LinkMap& at_start = context().simulator.base().map();
+    std::map<std::string, std::set<std::string>> by_owner;
+    std::set<std::string> files;
+    for (const loader::File* file : context().catalog.known()) {
+      // Python's own calls are the imports and the ctypes loads, which are followed.
+      if (file->object == nullptr || !file->in_target || environment.is_standard(file->path) ||
+          at_start.index_of(*file) != loader::none)
+        continue;
+      if (context().simulator.reach(*file) == process::Reach::none ||
+          !(file->object->imports(dlopen) || file->object->imports(dlmopen)))
+        continue;
+      by_owner[file->package != nullptr ? file->package->name : "no package"].emplace(base_name(file->path));
+      files.insert(file->display);
+    }
+    if (files.empty()) return;
+    Draft draft("unresolved-load", Severity::note, "dlopen in native code");
+    draft.message =
+        concat("native code can open libraries with its own dlopen calls, in ", counted(files.size(), "file"));
+    draft.effect = "a clash with a plug-in or back end that is opened so may be missing from the report";
+    draft.files.assign(files.begin(), files.end());
+    for (const auto& [owner, names] : by_owner) {
+      draft.detail("in", concat(owner, ": ", *names.begin(),
+                                names.size() > 1 ? concat(" and ", names.size() - 1, " more") : ""));
+    }
+    drafts.push_back(std::move(draft));
   }
 };
 

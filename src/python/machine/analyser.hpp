@@ -8,6 +8,7 @@
 #include "budget.hpp"
 #include "heap.hpp"
 #include "language.hpp"
+#include "lookahead.hpp"
 #include "recorder.hpp"
 #include "registry.hpp"
 #include "surveyor.hpp"
@@ -47,6 +48,8 @@ class Analyser {
   Expressions expressions{*this};
   Recorder recorder{*this};
   Surveyor surveyor{*this};
+  Lookahead lookahead{*this};
+  Definitions definitions{*this};
 };
 
 inline Part::Part(Analyser& py) : py_(py), target_(py.target_), run_(py.run_) {}

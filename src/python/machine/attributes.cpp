@@ -34,8 +34,12 @@ Value Attributes::find_attribute(const Value& object, std::string_view name) {
     case Type::lazy_module:
       return find_attribute(py_.imports.import_module(object.as<ModuleState>()), name);
     case Type::external:
+      // Any attribute of ctypes.cdll but its method is a library.
+      if (object.text() == "ctypes.cdll" && name != "LoadLibrary" && !name.starts_with('_'))
+        return py_.operators.subscript(object, Value::literal(name));
       return py_.heap.external(object.text(), name);
     case Type::class_object:
+      if (name == "__name__") return Value::literal(defined_name(*object.as<Class>().node));
       return described(class_attribute(object.as<Class>(), name), Value::unbound(), object.as<Class>())
           .or_else(probably_missing());
     case Type::instance:
@@ -69,7 +73,7 @@ Value Attributes::module_attribute(ModuleState& module, std::string_view name) {
     py_.recorder.replay(known->second.effects);
     if (known->second.value.is_bound()) return known->second.value;
   } else if (const Value value = globals.get(name); value.is_bound()) {
-    return value;
+    return py_.imports.reify(value);
   } else if (const Value lazy = lazy_attribute(module, name); lazy.is_bound()) {
     return lazy;
   }
@@ -111,10 +115,10 @@ Value Attributes::lazy_attribute(ModuleState& module, std::string_view name) {
   return value;
 }
 
-void Attributes::build_class(Class& type) {
+void Attributes::build_class(Class& type, bool at_once) {
   if (type.attributes != nullptr) return;
   // A body that waited for its first use must not depend on who that user is.
-  const bool is_late = !type.node->has(Trait::acts_at_once);
+  const bool is_late = !at_once;
   Operations ignored;
   Run late{.module = type.scope->module,
            .operations = &ignored,
@@ -132,7 +136,15 @@ void Attributes::build_class(Class& type) {
   const Node& definition = type.scope->source->definition(*type.node);
   Frame frame{.scope = type.scope, .caller = run_->frame, .offset = type.node->offset};
   run_->frame = &frame;
-  for (const Node& base : definition[0].children()) type.bases.push_back(py_.expressions.evaluate(base));
+  for (const Node& base : definition[0].children()) {
+    if (!base.is(Syntax::keyword)) {
+      type.bases.push_back(py_.expressions.evaluate(base));
+    } else if (base.text() == "metaclass") {
+      type.metaclass = py_.expressions.evaluate(base[0]);
+    } else {
+      type.keywords.push_back({base.text(), py_.expressions.evaluate(base[0])});
+    }
+  }
   frame.scope = &body;
   py_.statements.execute_block(definition[1]);
   run_->frame = frame.caller;
@@ -185,10 +197,19 @@ Value Attributes::instance_attribute(const Value& object, std::string_view name)
   if (name == "__class__") return {Type::class_object, instance.type};
   if (const Value found = class_attribute(*instance.type, name); found.is_bound())
     return described(found, object, *instance.type);
+  if ((name == "start" || name == "run") && inherits(*instance.type, "threading.Thread"))
+    return py_.heap.bind(py_.heap.external("threading.Thread", name), {{object}});
   const Value hook = class_attribute(*instance.type, "__getattr__");
   if (!hook.is(Type::function) || instance.attributes->partial || (name.starts_with("__") && name != "__path__"))
     return probably_missing();
   return call_getattr(py_.heap.bind(hook, {{object}}), name);
+}
+
+Value Attributes::call_special(const Value& object, std::string_view name, std::initializer_list<Value> arguments) {
+  if (!object.is(Type::instance) || object.as<Instance>().type == nullptr) return Value::unbound();
+  Class& type = *object.as<Instance>().type;
+  const Value method = class_attribute(type, name);
+  return method.is(Type::function) ? py_.calls.call_with(described(method, object, type), arguments) : Value::unbound();
 }
 
 void Attributes::set_attribute(const Value& object, std::string_view name, const Value& value) {

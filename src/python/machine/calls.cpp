@@ -1,28 +1,12 @@
-// Definitions and calls.
 #include <utility>
 
 #include "../models/models.hpp"
+#include "../syntax/scanner.hpp"
 #include "analyser.hpp"
+#include "linkclash/base/path.hpp"
 
 namespace linkclash::python {
 namespace {
-
-/// Decorators are not run. Those that change how a function is called are known by name, and the rest are taken to
-/// leave it as it is.
-Function::Role role_of(const Node& function) {
-  for (const Node& decorator : function.children()) {
-    const std::string_view name = final_name(decorator);
-    if (name.ends_with("property")) return Function::Role::property;
-    if (name == "staticmethod") return Function::Role::static_method;
-    if (name == "classmethod") return Function::Role::class_method;
-    if (name == "contextmanager") return Function::Role::context_manager;
-  }
-  return Function::Role::plain;
-}
-
-bool is_accessor(const Node& function) {
-  return function.size > 0 && (final_name(function[0]) == "setter" || final_name(function[0]) == "deleter");
-}
 
 /// Whether a result could help to tell which library or module is meant.
 bool is_useful(const Value& result) {
@@ -30,32 +14,17 @@ bool is_useful(const Value& result) {
   return result.is_pathlike() || result.is(Type::module) || (result.is(Type::boolean) && !result.guessed());
 }
 
-/// A native function with such a name, given a library's path, opens it: TF_LoadLibrary, or cffi's dlopen.
-bool is_named_like_dlopen(std::string_view name) {
-  return name == "dlopen" || name.ends_with("LoadLibrary") || name.ends_with("load_library");
+bool is_named_like_library(std::string_view file) {
+  return contains(base_name(file), ".so") || file.ends_with(".dylib");
+}
+
+bool is_logging(std::string_view name) {
+  static constexpr std::string_view names[] = {"print", "debug",     "info", "warn", "warning",
+                                               "error", "exception", "log",  "write"};
+  return has(std::span(names), name);
 }
 
 }  // namespace
-
-Value Calls::define(const Node& node) {
-  Namespace* closure = py_.scope().is_class ? py_.scope().outer : &py_.scope();
-  closure->captured = true;
-  if (node.is(Syntax::class_definition)) return {Type::class_object, &py_.heap.keep(Class{&node, closure})};
-  const Function::Role role = node.is(Syntax::function) ? role_of(node) : Function::Role::plain;
-  return {Type::function, &py_.heap.keep(Function{&node, closure, role})};
-}
-
-void Calls::execute_definition(const Node& node) {
-  if (is_accessor(node)) return;
-  const Value defined = define(node);
-  if (defined.is(Type::class_object) && node.has(Trait::acts_at_once)) py_.attributes.build_class(defined.as<Class>());
-  py_.expressions.set_variable(defined_name(node), defined);
-  ModuleState& module = *py_.scope().module;
-  const bool is_outermost = py_.scope().outer == nullptr;
-  if (&module == run_->module && !module.is_standard && !py_.scope().is_class && (is_outermost || run_->surveying)) {
-    module.definitions.push_back(defined);
-  }
-}
 
 Value Calls::evaluate_call(const Node& node) {
   Call made{.spelling = node.text()};
@@ -88,15 +57,41 @@ Value Calls::evaluate_call(const Node& node) {
       made.arguments.push_back(value);
     }
   }
+  if (run_->fuel > 0) py_.surveyor.account_for(node);
   if (!run_->raised.empty()) return {};
   run_->frame->offset = node.offset;
   if (method != nullptr) return py_.stopped() ? Value() : method(py_, made);
-  if (callee.is(Type::unknown) && is_named_like_dlopen(final_name(node)) && made.at(0).is_pathlike()) {
-    const std::string_view file = made.at(0).text();
-    if (contains(file, ".so") || file.ends_with(".dylib"))
-      py_.recorder.open_library(made.at(0), made.at(1), made.spelling);
-  }
+  if (callee.is_vague() && find_function(callee.text()) == nullptr) call_unknown(node, callee, made);
   return call(callee, std::move(made)).guessed_if(callee.guessed());
+}
+
+/// Code that is not followed may open a library if it is named so, or is handed one, or is handed something that loads.
+void Calls::call_unknown(const Node& node, const Value& callee, const Call& call) {
+  const std::string_view name = final_name(node);
+  if (traits_of_calling(name) == Trait::loads && !contains(lower(call.spelling), "windll")) {
+    // Such as TF_LoadLibrary, or the dlopen of a compiled cffi module.
+    if (name == "setdlopenflags") {
+      py_.recorder.set_flags(call.at(0), call.spelling);
+    } else if (name.ends_with("DLL") || is_named_like_library(call.at(0).text())) {
+      py_.recorder.open_library(
+          call.at(0, "name"), name.ends_with("DLL") || call.at(1).is_number() ? call.at(1, "mode") : Value::integer(0),
+          call.spelling);
+    } else if (!call.at(0).is_absent()) {
+      py_.recorder.unfollowed(Unfollowed::Kind::library, call.spelling, contains(call.spelling, "RTLD_GLOBAL"));
+    }
+    return;
+  }
+  if (run_->module->is_standard || is_logging(name)) return;
+  const bool is_standard =
+      callee.is(Type::external) && is_standard_module(top_name(callee.text()), target_.python().minor, false);
+  const auto inspect = [&](const Value& given) {
+    const bool is_library = !is_standard && given.is_pathlike() && given.text().starts_with('/') &&
+                            is_named_like_library(given.text()) && target_.tree().is_file(given.text());
+    if (!is_library && (given.is(Type::class_object) || !py_.lookahead.leads_to_load(given))) return;
+    py_.recorder.unfollowed(Unfollowed::Kind::code, call.spelling, contains(call.spelling, "RTLD_GLOBAL"));
+  };
+  for (const Value& argument : call.arguments) inspect(argument);
+  for (const Keyword& keyword : call.keywords) inspect(keyword.value);
 }
 
 Value Calls::call(const Value& callee, Call call) {
@@ -119,7 +114,8 @@ Value Calls::call(const Value& callee, Call call) {
       auto& function = callee.as<Function>();
       if (function.role == Function::Role::context_manager)
         return py_.heap.bind(callee, std::move(call), Type::context);
-      return function.node->is_async ? Value() : call_function(function, call);
+      // A coroutine that loads is most likely awaited.
+      return function.node->is_async && !py_.lookahead.leads_to_load(callee) ? Value() : call_function(function, call);
     }
     case Type::class_object:
       return instantiate(callee.as<Class>(), std::move(call));
@@ -134,12 +130,20 @@ Value Calls::call(const Value& callee, Call call) {
 
 Value Calls::instantiate(Class& type, Call call) {
   if (py_.stopped()) return {};
-  // What a custom __new__ returns is anyone's guess.
-  if (py_.attributes.class_attribute(type, "__new__").is_bound() && !type.node->has(Trait::loads)) return {};
-  const Value instance(Type::instance, &py_.heap.keep(Instance{&type, {}, &py_.heap.new_table()}));
+  Value instance(Type::instance, &py_.heap.keep(Instance{&type, {}, &py_.heap.new_table()}));
+  if (const Value creator = py_.attributes.class_attribute(type, "__new__"); creator.is_bound()) {
+    // What a custom __new__ returns is anyone's guess.
+    if (py_.lookahead.loading_methods(type).empty()) return {};
+    Call creation = call;
+    creation.arguments.insert(creation.arguments.begin(), Value(Type::class_object, &type));
+    const Value created = this->call(creator, std::move(creation));
+    if (created.is(Type::instance) && created.as<Instance>().type == &type) instance = created;
+  }
+  if (!py_.attributes.class_attribute(type, "__init__").is_bound() && py_.definitions.fill_fields(instance, call))
+    return instance;
   call.arguments.insert(call.arguments.begin(), instance);
   Value initialiser = py_.attributes.class_attribute(type, "__init__");
-  for (const std::string_view base : {"ctypes.CDLL", "types.ModuleType"}) {
+  for (const std::string_view base : {"ctypes.CDLL", "ctypes.PyDLL", "types.ModuleType", "threading.Thread"}) {
     if (!initialiser.is_bound() && py_.attributes.inherits(type, base))
       initialiser = py_.heap.external(base, "__init__");
   }
@@ -152,18 +156,18 @@ Value Calls::instantiate(Class& type, Call call) {
 
 Value Calls::call_function(Function& function, const Call& call, OnYield* on_yield) {
   const Node& node = *function.node;
-  if (node.has(Trait::loads)) {
-    py_.budget.refuel(Budget::steps_a_loader);
-  } else if (run_->fuel <= 0 || function.wasted_steps > (node.has(Trait::imports) ? Budget::most_wasted_by_importer
-                                                                                  : Budget::most_wasted_steps)) {
-    return {};
-  } else if (node.has(Trait::imports)) {
-    py_.budget.refuel(Budget::steps_an_importer);
-  }
-  if (run_->calls >= Budget::deepest_call) return {};
+  const auto is_loader = [&](const Value& value) {
+    return !value.is(Type::class_object) && py_.lookahead.leads_to_load(value);
+  };
+  const bool is_given_loader = std::ranges::any_of(call.arguments, is_loader);
+  if (!py_.budget.admit(function, is_given_loader || is_loader({Type::function, &function}))) return {};
   const std::size_t first = run_->operations->size();
   const std::int64_t steps = run_->steps;
-  const Value result = run_function(function, call, on_yield);
+  const std::size_t loads = run_->loads;
+  const Value result = run_function(function, call, on_yield, is_given_loader);
+  function.has_loaded = function.has_loaded || run_->loads > loads;
+  // A costly helper must not stop the loader that called it.
+  if (run_->fuel <= 0 && run_->frame->leads_to_load && !run_->surveying) py_.budget.refuel(Budget::steps_a_survey);
   const bool is_needed =
       run_->operations->size() > first || is_useful(result) || on_yield != nullptr || !run_->raised.empty();
   if (!is_needed && defined_name(node) != "__getattr__") function.wasted_steps += run_->steps - steps;
@@ -191,10 +195,11 @@ void Calls::repeat_first_effects(Function& function, const Call& call, std::size
   }
 }
 
-Value Calls::run_function(Function& function, const Call& call, OnYield* on_yield) {
+Value Calls::run_function(Function& function, const Call& call, OnYield* on_yield, bool is_given_loader) {
   const Node& definition = function.scope->source->definition(*function.node);
   Namespace& locals = py_.heap.new_scope(function.scope);
   Frame frame{.scope = &locals, .caller = run_->frame, .offset = function.node->offset, .is_function = true};
+  frame.leads_to_load = is_given_loader || py_.lookahead.leads_to_load(Value(Type::function, &function));
   frame.receiver = call.at(0);
   frame.function = function.node;
   // A generator is run to its end at once.
@@ -208,6 +213,8 @@ Value Calls::run_function(Function& function, const Call& call, OnYield* on_yiel
   ++run_->calls;
   bind_parameters(definition[0], call);
   py_.statements.execute_block(definition[1]);
+  if (run_->fuel <= 0 && (frame.leads_to_load || function.node->has(Trait::imports)))
+    py_.budget.give_up(concat(defined_name(*function.node), "()"), frame.leads_to_load);
   --run_->calls;
   run_->frame = frame.caller;
   const bool guessed = std::exchange(run_->doubt, doubt) > doubt;
@@ -244,7 +251,12 @@ void Calls::bind_parameters(const Node& parameters, const Call& call) {
 }
 
 void Calls::execute_source(Source& source, Table& globals, Table& locals) {
-  if (run_->calls >= Budget::deepest_call) return;
+  const bool acts = source.root().has(Trait::loads | Trait::imports);
+  if (run_->calls >= Budget::deepest_call) {
+    if (acts) py_.budget.give_up("exec()", source.may_name_loader());
+    return;
+  }
+  if (acts) py_.budget.refuel(Budget::steps_a_survey);
   Namespace* inner = &py_.heap.keep(Namespace{&globals, nullptr, py_.scope().module, &source, {}, true});
   if (&locals != &globals) inner = &py_.heap.keep(Namespace{&locals, inner, py_.scope().module, &source, {}, true});
   Frame frame{.scope = inner, .caller = run_->frame};
@@ -253,6 +265,7 @@ void Calls::execute_source(Source& source, Table& globals, Table& locals) {
   py_.statements.execute_block(source.root());
   --run_->calls;
   run_->frame = frame.caller;
+  if (acts && run_->fuel <= 0) py_.budget.give_up("exec()", source.may_name_loader());
 }
 
 }  // namespace linkclash::python

@@ -98,10 +98,11 @@ Value Expressions::compute(const Node& node) {
       return evaluate_compare(node);
     case Syntax::conditional: {
       const Truth truth = truth_of(evaluate(node[0]));
+      skip(node[truth.value ? 2 : 1], truth.guessed);
       return evaluate_in_doubt(node[truth.value ? 1 : 2], truth.guessed);
     }
     case Syntax::lambda:
-      return py_.calls.define(node);
+      return py_.definitions.define(node);
     case Syntax::list:
       return evaluate_display(node, Type::list);
     case Syntax::tuple:
@@ -132,9 +133,19 @@ Value Expressions::evaluate_in_doubt(const Node& node, bool guessed) {
   return value.guessed_if(guessed);
 }
 
+/// An operand that a condition leaves out.
+void Expressions::skip(const Node& node, bool guessed) {
+  if (!node.has(Trait::calls)) return;
+  if (guessed) {
+    py_.statements.try_out(node, [&] { evaluate(node); }, 0);
+  } else {
+    py_.statements.rule_out({&node, 1});
+  }
+}
+
 Value Expressions::lookup(std::string_view name) {
   for (const Namespace* each = &py_.scope(); each != nullptr; each = each->outer) {
-    if (const Value value = each->variables->get(name); value.is_bound()) return value;
+    if (const Value value = each->variables->get(name); value.is_bound()) return py_.imports.reify(value);
   }
   ModuleState& module = *py_.scope().module;
   if (name == "__spec__") return module_spec(py_, module);
@@ -178,6 +189,7 @@ Value Expressions::evaluate_logical(const Node& node) {
   const Value left = evaluate(node[0]);
   const Truth truth = truth_of(left);
   const bool decisive = node.text() == "or";
+  if (truth.value == decisive) skip(node[1], truth.guessed);
   if (!truth.guessed) return truth.value == decisive ? left : evaluate(node[1]);
   if (truth.value == decisive && node[1].has(Trait::calls)) return left.guessed_if(true);
   const Value right = node[1].has(Trait::calls) ? evaluate_in_doubt(node[1], true) : evaluate(node[1]);
@@ -267,7 +279,7 @@ void Expressions::comprehend(const Node& node, std::size_t clause, List& results
   } else if (node[clause].is(Syntax::for_clause)) {
     List items = py_.operators.items_of(evaluate(node[clause][1]));
     results.partial = results.partial || items.partial;
-    if (items.partial && items.items.empty() && node[0].has(Trait::loads)) items.items.emplace_back();
+    if (items.partial && items.items.empty() && py_.lookahead.leads_to_load(node[0])) items.items.emplace_back();
     for (const Value& item : items.items) {
       py_.statements.assign(node[clause][0], item);
       comprehend(node, clause + 1, results);
@@ -279,6 +291,7 @@ void Expressions::comprehend(const Node& node, std::size_t clause, List& results
     run_->doubt += truth.guessed ? 1 : 0;
     if (truth.value) comprehend(node, clause + 1, results);
     run_->doubt -= truth.guessed ? 1 : 0;
+    if (!truth.value && truth.guessed) skip(node[0], true);
   }
 }
 

@@ -1,4 +1,6 @@
 // The import statements, and whether an import raises.
+#include <utility>
+
 #include "../models/models.hpp"
 #include "analyser.hpp"
 
@@ -86,8 +88,60 @@ Value Imports::import_module(ModuleState& module) {
   return module.exists() ? value_of(module) : registered_module(module.module.name).or_else(value_of(module));
 }
 
+/// PEP 810: by the keyword, or by __lazy_modules__ for a statement outside of any function, class or `try`.
+bool Imports::is_lazy(const Node& statement, std::string_view module) {
+  if (statement.is_lazy) return true;
+  if (target_.python().minor < 15 || py_.scope().outer != nullptr || !run_->guards.empty()) return false;
+  const Value listed = py_.scope().variables->get("__lazy_modules__");
+  return listed.is_sequence() && truth_of(py_.operators.compare("in", Value::literal(module), listed)).value;
+}
+
+/// The arguments are the module, and the member that is wanted or the name that is bound.
+Value Imports::import_now(const Call& lazy) {
+  const Budget::Deeper deeper(py_.budget);
+  if (deeper.too_deep()) return {};
+  reify(lazy.named("earlier"));
+  const Value module = import_module(lazy.at(0).text());
+  if (const Value member = lazy.named("member"); member.is_bound()) {
+    // `lazy from . import part` binds the very name that would otherwise be looked up.
+    ModuleState& child = py_.registry.resolve(concat(lazy.at(0).text(), '.', member.text()));
+    return child.exists() ? import_module(child) : import_from(module, member.text());
+  }
+  return lazy.named("top").is_bound() ? value_of(py_.registry.resolve(lazy.named("top").text())) : module;
+}
+
+void Imports::name_skipped(const Node& code) {
+  if (!code.has(Trait::imports) || code.is_definition() || code.is_lazy || !py_.budget.spend(1)) return;
+  const auto name = [&](const std::string& module) {
+    const Location& location = target_.finder.locate(module);
+    if (!location.exists() || target_.finder.in_stdlib(location.path)) return;
+    const std::uint32_t offset = std::exchange(run_->frame->offset, code.offset);
+    py_.recorder.unfollowed(Unfollowed::Kind::import, module);
+    run_->frame->offset = offset;
+  };
+  if (code.is(Syntax::import_from)) {
+    name(absolute_name(code.text(), py_.expressions.lookup("__package__").text()));
+  } else if (code.is(Syntax::import)) {
+    for (const Node& alias : code.children()) name(std::string(alias.text()));
+  } else if (code.is(Syntax::call)) {
+    py_.recorder.unfollowed(Unfollowed::Kind::import, code.text());
+  } else {
+    const Budget::Deeper deeper(py_.budget);
+    for (const Node& child : code.children()) {
+      if (!deeper.too_deep()) name_skipped(child);
+    }
+  }
+}
+
 void Imports::execute_import(const Node& node) {
   for (const Node& alias : node.children()) {
+    if (is_lazy(node, alias.text())) {
+      const std::string_view bound = alias.size > 0 ? alias[0].text() : top_name(alias.text());
+      Call lazy{{Value::literal(alias.text())}, {{"earlier", py_.scope().variables->get(bound)}}};
+      if (alias.size == 0) lazy.keywords.push_back({"top", Value::literal(bound)});
+      py_.expressions.set_variable(bound, py_.heap.bind({}, std::move(lazy), Type::lazy_import));
+      continue;
+    }
     const Value module = import_module(alias.text());
     if (!run_->raised.empty()) return;
     if (alias.size > 0) {
@@ -120,6 +174,14 @@ Value Imports::import_from(const Value& module, std::string_view name) {
 
 void Imports::execute_import_from(const Node& node) {
   const std::string name = absolute_name(node.text(), py_.expressions.lookup("__package__").text());
+  if (!name.empty() && node.last().text() != "*" && is_lazy(node, name)) {
+    for (const Node& alias : node.children()) {
+      const Call lazy{{py_.heap.text(name)}, {{"member", Value::literal(alias.text())}}};
+      py_.expressions.set_variable((alias.size > 0 ? alias[0] : alias).text(),
+                                   py_.heap.bind({}, lazy, Type::lazy_import));
+    }
+    return;
+  }
   ModuleState* source = name.empty() ? nullptr : &py_.registry.resolve(name);
   if (source == nullptr) py_.exceptions.raise("ImportError");
   const Value module = source != nullptr ? import_module(*source) : Value();

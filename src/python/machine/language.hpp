@@ -13,13 +13,19 @@ class Statements : public Part {
   using Part::Part;
 
   Flow execute_block(const Node& block);
-  void pass_over(const Node& skipped, const std::function<void()>& work);
+  /// Offers what code that is not taken to run would load, as another way at `choice`; see Recorder::add_alternative.
+  std::uint32_t try_out(const Node& skipped, const std::function<void()>& work, std::uint32_t choice);
+  /// Says that a condition that was decided skips this code.
+  void rule_out(std::span<const Node> code);
   void assign(const Node& target, const Value& value);
 
  private:
   Flow execute(const Node& node);
-  Flow execute_if(const Node& node, std::size_t first);
-  Flow execute_guessed_if(const Node& node, std::size_t first, bool guess);
+  void report_cut(const Node& statement);
+  void skip_rest(std::span<const Node> rest, bool is_guess);
+  Flow execute_if(const Node& node, std::size_t first, std::uint32_t choice);
+  Flow execute_guessed_if(const Node& node, std::size_t first, bool guess, std::uint32_t choice);
+  std::uint32_t pass_over(const Node& skipped, const std::function<void()>& work, std::uint32_t choice = 0);
   void doubt_assignments(const Node& node);
   Flow execute_for(const Node& node);
   Flow iterate(const Node& loop, std::span<const Value> items);
@@ -44,6 +50,7 @@ class Expressions : public Part {
  private:
   Value compute(const Node& node);
   Value evaluate_in_doubt(const Node& node, bool guessed);
+  void skip(const Node& node, bool guessed);
   Value evaluate_joined(const Node& node);
   Value evaluate_logical(const Node& node);
   Value evaluate_compare(const Node& node);
@@ -55,7 +62,22 @@ class Expressions : public Part {
   Value evaluate_yield(const Node& node);
 };
 
-/// Definitions and calls.
+/// What defining a function or class runs: decorators, defaults, the body of a class, and the hooks of its bases.
+class Definitions : public Part {
+ public:
+  using Part::Part;
+
+  Value define(const Node& node);
+  void execute_definition(const Node& node);
+  /// Gives an instance the fields of a dataclass or named tuple; false when its class is neither.
+  bool fill_fields(const Value& instance, const Call& call);
+
+ private:
+  Value decorate(const Node& node, Value defined);
+  void run_class_hooks(Class& type);
+};
+
+/// Calls.
 class Calls : public Part {
  public:
   using Part::Part;
@@ -65,14 +87,13 @@ class Calls : public Part {
   /// Runs source in these namespaces, as `exec` does.
   void execute_source(Source& source, Table& globals, Table& locals);
   Value evaluate_call(const Node& node);
-  Value define(const Node& node);
-  void execute_definition(const Node& node);
   Value call_function(Function& function, const Call& call, OnYield* on_yield = nullptr);
-  Value run_function(Function& function, const Call& call, OnYield* on_yield);
+  Value run_function(Function& function, const Call& call, OnYield* on_yield, bool is_given_loader);
 
  private:
   void bind_parameters(const Node& parameters, const Call& call);
   void repeat_first_effects(Function& function, const Call& call, std::size_t first);
+  void call_unknown(const Node& node, const Value& callee, const Call& call);
   Value instantiate(Class& type, Call call);
 };
 
@@ -88,7 +109,9 @@ class Attributes : public Part {
   Value super_of(const Frame& frame);
   bool inherits(Class& type, std::string_view base, int depth = 0);
   Value class_attribute(Class& type, std::string_view name, int depth = 0);
-  void build_class(Class& type);
+  /// Calls a method such as __iter__, if this is an instance whose class has it; otherwise unbound.
+  Value call_special(const Value& object, std::string_view name, std::initializer_list<Value> arguments = {});
+  void build_class(Class& type, bool at_once = false);
 
  private:
   Value module_attribute(ModuleState& module, std::string_view name);

@@ -56,6 +56,8 @@ struct Function {
   const Node* node = nullptr;
   Namespace* scope = nullptr;
   Role role = Role::plain;
+  bool leads_to_load = false;  ///< Known from more than its own text: it wraps a loader, or calls a method that is one.
+  bool has_loaded = false;     ///< Code that was followed has called it, and what it loaded was worked out.
   std::int64_t wasted_steps = 0;  ///< Spent in calls that gave nothing of use.
   /// What its first call without arguments did. A loader that keeps its library does nothing the second time.
   std::unique_ptr<Operations> first_effects;
@@ -63,22 +65,24 @@ struct Function {
   const ModuleState* last_user = nullptr;
 };
 
+struct Keyword {
+  std::string_view name;
+  Value value;
+};
+
 struct Class {
   const Node* node = nullptr;
   Namespace* scope = nullptr;
   Table* attributes = nullptr;  ///< Null until its body has run, which waits for the first use.
   std::vector<Value> bases;
+  std::vector<Keyword> keywords;
+  Value metaclass = Value::unbound();
 };
 
 struct Instance {
   Class* type = nullptr;
   std::string_view model;  ///< Without a class: the prefix of the models that are its methods.
   Table* attributes = nullptr;
-};
-
-struct Keyword {
-  std::string_view name;
-  Value value;
 };
 
 struct Call {
@@ -102,6 +106,16 @@ struct Call {
 struct Method {
   Value function;
   Call given;
+};
+
+/// The names by which a module's code can get to a load. It grows with the module's globals.
+struct LoaderNames {
+  std::vector<std::string> names;  ///< Such as `load` or `_util.Library.open`.
+  std::size_t spelt = 0;           ///< How many of the first are only ctypes' and cffi's own words.
+  std::size_t globals_seen = 0;
+  std::vector<Table::Entry> undecided;  ///< Its own definitions that mention none of the names so far.
+  bool has_begun = false;
+  bool is_updating = false;
 };
 
 struct ModuleState {
@@ -130,6 +144,7 @@ struct ModuleState {
   std::map<std::string, LazyAttribute, std::less<>> lazy_attributes;
   std::vector<std::string_view> starred;  ///< Modelled modules that it imported * from.
   std::vector<Value> definitions;         ///< Its functions and classes, to survey for later loads.
+  LoaderNames loaders;
 
   [[nodiscard]] bool exists() const { return module.kind != Module::Kind::missing; }
 };
@@ -151,6 +166,7 @@ struct Frame {
   Frame* caller = nullptr;
   std::uint32_t offset = 0;  ///< Of the statement or call that it is at.
   bool is_function = false;
+  bool leads_to_load = false;
   int loops = 0;
   Value result = Value::none();
   Value receiver = Value::unbound();
@@ -175,6 +191,8 @@ struct Run {
   std::int64_t steps = 0;     ///< Spent so far.
   std::uint64_t guesses = 0;  ///< An expression is a guess if this changes while it is evaluated.
   bool surveying = false;
+  bool may_have_global_flags = false;  ///< An alternative to what was run has set them.
+  std::size_t loads = 0;               ///< How many opens and changes of flags were worked out.
   // A trial runs code that may not run, and then undoes its changes.
   std::uint32_t epoch = 0;
   int trials = 0;

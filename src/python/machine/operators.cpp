@@ -98,6 +98,10 @@ Value negated(const Value& value) { return Value::boolean(value.number() == 0).g
 
 Value Operators::binary(std::string_view symbol, const Value& left, const Value& right) {
   if (left.is_number() && right.is_number()) return arithmetic(symbol, left.number(), right.number());
+  // Whatever else is in a mode, it is global with RTLD_GLOBAL in it.
+  if (symbol == "|" && left.is_vague() != right.is_vague() &&
+      py_.recorder.to_flags(left.number() | right.number()).global)
+    return (left.is_vague() ? right : left).guessed_if(true);
   if (left.is(Type::flags) || right.is(Type::flags)) {
     // The flags in force at the start are taken to be the default, RTLD_NOW alone.
     if (left.is_vague() || right.is_vague()) return {};
@@ -148,10 +152,16 @@ Value Operators::subscript(const Value& object, const Value& index) {
   }
   if (object.is(Type::dict)) {
     const Value found = object.as<Table>().get(index);
+    if (const Value make = object.as<Table>().make_default; !found.is_bound() && make.is_bound() && !index.is_vague()) {
+      const Value made = py_.calls.call(make, {}).guessed_if(object.as<Table>().partial);
+      py_.heap.store(object.as<Table>(), index, made);
+      return made;
+    }
     if (!found.is_bound() && !object.as<Table>().partial && !index.is_vague() && !index.is_sequence())
       py_.exceptions.raise("KeyError");
     return found.or_else({});
   }
+  if (const Value item = py_.attributes.call_special(object, "__getitem__", {index}); item.is_bound()) return item;
   const Value sequence = plain(object);
   if (!index.is_number() || !(sequence.is_sequence() || sequence.is(Type::text))) return {};
   const std::int64_t size =
@@ -168,7 +178,8 @@ Value Operators::subscript(const Value& object, const Value& index) {
 }
 
 List Operators::items_of(const Value& iterable) {
-  const Value value = plain(iterable);
+  Value value = py_.attributes.call_special(iterable, "__iter__").or_else(plain(iterable));
+  if (method_prefix(value) == "File") value = py_.calls.call(py_.attributes.attribute(value, "readlines"), {});
   List result;
   if (value.is_sequence()) {
     result = value.as<List>();
@@ -186,6 +197,7 @@ List Operators::items_of(const Value& iterable) {
 
 Value Operators::to_text(const Value& value) {
   if (value.is_pathlike()) return Value::literal(value.text());
+  if (const Value text = py_.attributes.call_special(value, "__str__"); text.is(Type::text)) return text;
   if (value.is(Type::integer)) return py_.heap.text(concat(value.number()));
   if (value.is(Type::boolean)) return Value::literal(value.number() != 0 ? "True" : "False");
   return value.is(Type::none) ? Value::literal("None") : Value();

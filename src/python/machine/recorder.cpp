@@ -14,9 +14,35 @@ bool same_effect(const Operation& left, const Operation& right) {
 }
 
 bool holds(const Operations& operations, const Operation& wanted) {
-  return std::any_of(operations.begin(), operations.end(), [&](const Operation& operation) {
-    return same_effect(operation, wanted) || holds(operation.body, wanted) || holds(operation.fallback, wanted);
-  });
+  return any_operation(operations, [&](const Operation& operation) { return same_effect(operation, wanted); });
+}
+
+bool is_flags(const Operation& operation) { return operation.kind == Kind::set_flags; }
+
+Operation as_one(Operations operations, std::uint32_t choice) {
+  Operation whole{.kind = Kind::sequence, .where = operations.front().where};
+  if (operations.size() == 1) {
+    whole = std::move(operations.front());
+  } else {
+    whole.body = std::move(operations);
+  }
+  whole.choice = choice;
+  return whole;
+}
+
+/// Joins the neighbours that are one way at a choice.
+Operations by_choice(Operations operations) {
+  Operations joined;
+  for (auto first = operations.begin(); first != operations.end();) {
+    const std::uint32_t choice = first->choice;
+    const auto end = std::find_if(first + 1, operations.end(),
+                                  [&](const Operation& next) { return choice == 0 || next.choice != choice; });
+    Operations way(std::make_move_iterator(first), std::make_move_iterator(end));
+    for (Operation& operation : way) operation.choice = 0;
+    joined.push_back(as_one(std::move(way), choice));
+    first = end;
+  }
+  return joined;
 }
 
 const Operation& sole_effect(const Operation* operation) {
@@ -89,8 +115,34 @@ void Recorder::replay(const Operations& operations) {
       if (std::exchange(module.stamp, run_->stamp) == run_->stamp) continue;
       operation.where = {};
     }
-    operation.flags.global = operation.flags.global && run_->doubt == 0;
+    if (operation.flags.global && run_->doubt > 0 && !run_->surveying) {
+      operation.choice = add_alternative({operation}, 0);
+      operation.flags.global = false;
+    }
     emit(std::move(operation));
+  }
+}
+
+void Recorder::unfollowed(Unfollowed::Kind kind, std::string_view text, bool may_be_global) {
+  constexpr std::size_t longest_text = 200;
+  ModuleState& module = *run_->module;
+  if (module.is_standard) return;
+  Unfollowed place{.kind = kind,
+                   .where = here(),
+                   .text = std::string(text.substr(0, std::min(text.find('\n'), longest_text))),
+                   .may_be_global = may_be_global,
+                   .is_own = module.is_own,
+                   .at_import = module.stage != ModuleState::Stage::done};
+  std::vector<Unfollowed>& places = module.module.unfollowed;
+  const auto is_same = [&](const Unfollowed& known) {
+    return known.kind == kind && known.where.file == place.where.file && known.may_be_global == may_be_global &&
+           (known.where.line == place.where.line || (kind == Unfollowed::Kind::budget && known.text == place.text));
+  };
+  if (!place.at_import && py_.surveyor.holds_back(place)) return;
+  if (places.size() >= Budget::most_unfollowed) {
+    if (module.module.problem.empty()) module.module.problem = "too much of it cannot be followed";
+  } else if (std::ranges::none_of(places, is_same)) {
+    places.push_back(std::move(place));
   }
 }
 
@@ -101,38 +153,80 @@ void Recorder::open_library(const Value& file, const Value& mode, std::string_vi
   const bool is_unsure = run_->doubt > 0 || file.guessed();
   const bool is_opaque = target_.is_macos() && (name.starts_with("/usr/lib/") || name.starts_with("/System/"));
   const bool is_missing = name.starts_with('/') && !is_opaque && !target_.tree().is_file(name);
+  const bool is_mode_known = !mode.is_bound() || !(mode.is_vague() || mode.guessed());
+  const OpenFlags flags = to_flags((mode.is_vague() ? flag_named("RTLD_LOCAL") : mode).number());
+  const bool may_be_global =
+      flags.global || (!is_mode_known && ((mode.is_vague() && !run_->surveying) || py_.lookahead.mentions_global()));
+  if (is_missing && file.guessed()) unfollowed(Unfollowed::Kind::library, spelling);
   if ((is_missing || name.ends_with(".dll")) && (py_.exceptions.raise("OSError") || run_->surveying)) return;
   // A relative path depends on the working folder.
   if (!file.is_pathlike() || (is_path && name[0] != '/' && name[0] != '@') || (is_missing && is_unsure)) {
-    emit({.kind = Kind::unresolved_load, .text = std::string(spelling)});
+    unfollowed(Unfollowed::Kind::library, spelling, may_be_global);
+    emit({.kind = Kind::unresolved_load, .text = std::string(spelling), .flags = {.global = may_be_global}});
     return;
   }
-  Operation open{
-      .kind = Kind::open_library, .where = here(), .text = std::string(name), .flags = to_flags(mode.number())};
-  if (run_->surveying || !(is_unsure || mode.guessed())) {
-    emit(std::move(open));
+  ++run_->loads;
+  Operation open{.kind = Kind::open_library, .where = here(), .text = std::string(name), .flags = flags};
+  Operation global = open;
+  global.flags.global = true;
+  global.flags.local = false;
+  if (run_->surveying) {
+    emit(may_be_global ? std::move(global) : std::move(open));
     return;
   }
   // After a guess, a bare name might be reported as missing, and a global scope would reach other packages.
-  const bool is_doubtful_global = open.flags.global && (run_->doubt > 0 || mode.guessed());
-  if (is_doubtful_global || (!is_path && is_unsure)) add_later(*run_->module, {open});
+  const bool is_doubtful_global = may_be_global && (run_->doubt > 0 || !is_mode_known);
+  const bool is_doubtful_name = !is_path && is_unsure;
+  if (is_doubtful_global || is_doubtful_name) open.choice = add_alternative({may_be_global ? global : open}, 0);
+  if (file.guessed()) offer_other_builds(open, spelling);
   open.flags.global = open.flags.global && !is_doubtful_global;
-  if (is_path || !is_unsure) emit(std::move(open));
+  if (!is_doubtful_name) emit(std::move(open));
 }
 
-void Recorder::set_flags(const Value& flags) {
-  // Flags that are not known were most likely saved earlier, and are being put back.
-  const Value known = flags.is_number() || flags.is(Type::flags) ? flags : Value::flags(0);
-  const OpenFlags wanted = to_flags(known.number());
-  if (wanted.global && !run_->surveying && (run_->doubt > 0 || flags.guessed())) return;
+/// A path that rests on a guess is often one of several builds, which have one name and a folder each.
+void Recorder::offer_other_builds(Operation& open, std::string_view spelling) {
+  unfollowed(Unfollowed::Kind::guess, spelling);
+  const auto real_path = open.text.starts_with('/') ? target_.tree().real_path(open.text) : std::nullopt;
+  const environment::Package* package = real_path ? target_.environment.owner(*real_path) : nullptr;
+  if (package == nullptr || !py_.budget.spend(package->files.size() / Budget::bytes_a_step)) return;
+  std::size_t offered = 0;
+  for (const environment::PackageFile& file : package->files) {
+    if (base_name(file.path) != base_name(open.text) || target_.tree().real_path(file.path) == real_path) continue;
+    if (++offered > Budget::most_alternatives) return;
+    Operation other = open;
+    other.text = file.path;
+    open.choice = add_alternative({other}, open.choice);
+  }
+}
+
+void Recorder::set_flags(const Value& flags, std::string_view spelling) {
+  const bool is_known = flags.is_number() || flags.is(Type::flags);
+  // Flags that are not known are being put back, if they were changed before.
+  const Value known = is_known ? flags : Value::flags(0);
+  const bool were_changed = !run_->flags.same_as(Value::flags(0)) || run_->may_have_global_flags;
+  if (!is_known && !were_changed && !run_->surveying) unfollowed(Unfollowed::Kind::flags, spelling, true);
+  ++run_->loads;
+  Operation set{
+      .kind = Kind::set_flags, .where = here(), .flags = to_flags(known.number()), .relative = known.is(Type::flags)};
+  const bool is_doubtful = set.flags.global
+                               ? run_->doubt > 0 || flags.guessed()
+                               : is_known && flags.guessed() && !were_changed && py_.lookahead.mentions_global();
+  if (is_doubtful && !run_->surveying) {
+    set.flags.global = true;
+    add_alternative({set}, 0);
+    return;
+  }
   run_->flags = known;
-  emit({.kind = Kind::set_flags, .flags = wanted, .relative = known.is(Type::flags)});
+  emit(std::move(set));
 }
 
 Operations Recorder::trial(const std::function<void()>& work) {
   Operations operations;
   const Budget::Deeper deeper(py_.budget);
-  if (run_->trials >= Budget::deepest_trial || deeper.too_deep()) return operations;
+  if (run_->trials >= Budget::deepest_trial || deeper.too_deep()) {
+    if (!run_->surveying) py_.budget.give_up("a fallback", false);
+    return operations;
+  }
   Run& run = *run_;
   const Frame frame = *run.frame;
   const auto saved = std::tuple(run.operations, run.flags, run.doubt, run.epoch, run.raised, run_->guesses);
@@ -154,14 +248,52 @@ Operations Recorder::trial(const std::function<void()>& work) {
 
 void Recorder::add_later(ModuleState& module, Operations operations) {
   Operations& later = module.module.later;
-  for (Operation& operation : module.is_own ? std::move(operations) : opens_and_forks(std::move(operations))) {
-    const Operation& effect = sole_effect(&operation);
-    const bool repeats =
-        effect.kind == Kind::import_module || effect.kind == Kind::open_library || effect.kind == Kind::fork;
-    if (later.size() >= Budget::most_operations ||
-        (repeats && (holds(later, effect) || holds(module.module.at_import, effect))))
-      continue;
-    later.push_back(std::move(operation));
+  if (later.size() >= Budget::most_operations) {
+    if (module.module.problem.empty()) module.module.problem = "it loads too much to follow";
+    return;
+  }
+  // The imports that follow a change of flags are what it is for.
+  if (any_operation(operations, sets_global_flags)) {
+    const std::uint32_t choice = operations.front().choice;
+    for (Operation& operation : operations) operation.choice = 0;
+    later.push_back(as_one(std::move(operations), choice));
+    return;
+  }
+  for (Operation& operation :
+       module.is_own ? std::move(operations) : by_choice(opens_and_forks(std::move(operations)))) {
+    const auto is_new = [&](const Operation& effect) {
+      const bool repeats = effect.kind == Kind::import_module || is_open(effect) || effect.kind == Kind::fork;
+      return effect.body.empty() && !(repeats && (holds(later, effect) || holds(module.module.at_import, effect)));
+    };
+    if (any_operation({&operation, 1}, is_new)) later.push_back(std::move(operation));
+  }
+}
+
+std::uint32_t Recorder::add_alternative(Operations operations, std::uint32_t choice) {
+  const bool is_at_import = !run_->surveying && run_->trials == 0;
+  const bool sets_flags = any_operation(operations, sets_global_flags);
+  // The guess that may have set the flags is likely to be the one that puts them back.
+  if (is_at_import && run_->may_have_global_flags && !sets_flags) {
+    for (const Operation& operation : operations) {
+      if (is_flags(operation)) emit(operation);
+    }
+  }
+  run_->may_have_global_flags = run_->may_have_global_flags || sets_flags;
+  // The user's script is run with all that it may do.
+  const bool is_choice = sets_flags || (!run_->module->is_own && any_operation(operations, is_open));
+  if (is_choice) {
+    if (choice == 0) choice = ++choices_;
+    for (Operation& operation : operations) operation.choice = choice;
+    if (!run_->surveying) emit({.kind = Kind::sequence, .choice = choice});
+  }
+  add_later(*run_->module, std::move(operations));
+  return choice;
+}
+
+void Recorder::mark_taken(std::size_t first, std::uint32_t choice) {
+  for (; first < run_->operations->size() && choice != 0; ++first) {
+    Operation& operation = (*run_->operations)[first];
+    if (operation.choice == 0 && any_operation({&operation, 1}, is_open)) operation.choice = choice;
   }
 }
 

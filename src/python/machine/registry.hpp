@@ -59,6 +59,10 @@ class Imports : public Part {
   Value import_module(std::string_view name);
   Value import_module(ModuleState& module);
   Value import_from(const Value& module, std::string_view name);
+  /// Makes the import that a `lazy import` put off. Any other value is returned as it is.
+  Value reify(const Value& value) { return value.is(Type::lazy_import) ? import_now(value.as<Method>().given) : value; }
+  /// Names the imports of installed modules in code that may run, but is not taken to.
+  void name_skipped(const Node& code);
   Value value_of(ModuleState& module);
   void register_module(std::string_view name, const Value& module);
   [[nodiscard]] Value registered_module(std::string_view name) const;
@@ -68,6 +72,8 @@ class Imports : public Part {
   [[nodiscard]] bool is_out_of_reach(const ModuleState& module) const;
 
  private:
+  bool is_lazy(const Node& statement, std::string_view module);
+  Value import_now(const Call& lazy);
   void import_all(const Value& module);
   bool fails_to_import(ModuleState& module);
   bool sees_every_module();

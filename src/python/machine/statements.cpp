@@ -8,28 +8,66 @@ namespace {
 
 bool leaves(Flow flow) { return flow == Flow::leave_function || flow == Flow::raise; }
 
+Node block_of(std::span<const Node> code) {
+  Node block{.kind = Syntax::block, .size = static_cast<std::uint32_t>(code.size()), .first = code.data()};
+  for (const Node& node : code) {
+    if (!node.is_definition()) block.traits |= node.traits;
+  }
+  return block;
+}
+
+bool returns(const Node& code) {
+  return code.is(Syntax::return_statement) || (code.has(Trait::jumps) && std::ranges::any_of(code.children(), returns));
+}
+
 }  // namespace
 
 Flow Statements::execute_block(const Node& block) {
+  const int doubt = run_->doubt;
   for (const Node& statement : block.children()) {
     Frame& frame = *run_->frame;
-    if (run_->calls == 0 && frame.loops == 0) {
-      // Each top-level statement has its own budget, so one that is too costly does not take the rest with it.
-      const bool acts = !statement.is_definition() && statement.has(Trait::imports | Trait::loads);
-      run_->reserve += std::max<std::int64_t>(run_->fuel, 0);
-      run_->fuel = 0;
-      py_.budget.refuel(acts || statement.is(Syntax::for_statement) ? Budget::steps_an_importing_loop / (acts ? 1 : 10)
-                                                                    : Budget::steps_a_statement);
+    // Each top-level statement has its own budget, so one that is too costly does not take the rest with it.
+    const bool is_outermost = run_->calls == 0 && frame.loops == 0;
+    if (is_outermost) {
+      py_.budget.start_statement(statement);
     } else if (run_->fuel <= 0) {
       frame.result = {};
       return frame.is_function ? Flow::leave_function : Flow::leave_loop;
     }
     frame.offset = statement.offset;
     const Flow flow = execute(statement);
-    if (!run_->raised.empty()) return Flow::raise;
-    if (flow != Flow::next && (frame.is_function || frame.loops > 0)) return flow;
+    if (is_outermost && run_->fuel <= 0) report_cut(statement);
+    const bool is_raising = !run_->raised.empty();
+    if (!is_raising && (flow == Flow::next || !(frame.is_function || frame.loops > 0))) continue;
+    skip_rest({&statement + 1, block.children().data() + block.size}, run_->doubt > doubt && !is_raising);
+    return is_raising ? Flow::raise : flow;
   }
   return Flow::next;
+}
+
+/// The statements inside an `if`, `try` or `with` have budgets of their own, and an import statement needs none.
+void Statements::report_cut(const Node& statement) {
+  const bool is_simple =
+      statement.kind < Syntax::import || statement.is(Syntax::for_statement) || statement.is(Syntax::while_statement);
+  const bool leads_to_load = is_simple && py_.lookahead.leads_to_load(statement);
+  run_->frame->offset = statement.offset;
+  if (leads_to_load || (is_simple && statement.has(Trait::imports))) py_.budget.give_up("a statement", leads_to_load);
+}
+
+/// What comes after a jump. If a guess led to the jump, it may run after all.
+void Statements::skip_rest(std::span<const Node> rest, bool is_guess) {
+  if (rest.empty() || run_->fuel <= 0) return;
+  if (!is_guess) {
+    rule_out(rest);
+    return;
+  }
+  const Node block = block_of(rest);
+  try_out(block, [&] { execute_block(block); }, 0);
+}
+
+void Statements::rule_out(std::span<const Node> code) {
+  if (!py_.lookahead.has_loaders(*py_.scope().module)) return;
+  for (const Node& node : code) py_.surveyor.account_for(node);
 }
 
 Flow Statements::execute(const Node& node) {
@@ -38,7 +76,7 @@ Flow Statements::execute(const Node& node) {
   py_.budget.spend(1);
   switch (node.kind) {
     case Syntax::if_statement:
-      return execute_if(node, 0);
+      return execute_if(node, 0, 0);
     case Syntax::for_statement:
       return execute_for(node);
     case Syntax::while_statement:
@@ -78,7 +116,7 @@ Flow Statements::execute(const Node& node) {
       break;
     case Syntax::function:
     case Syntax::class_definition:
-      py_.calls.execute_definition(node);
+      py_.definitions.execute_definition(node);
       break;
     case Syntax::global:
       add_once(py_.scope().declarations, &node);
@@ -92,34 +130,33 @@ Flow Statements::execute(const Node& node) {
   return Flow::next;
 }
 
-Flow Statements::execute_if(const Node& node, std::size_t first) {
+Flow Statements::execute_if(const Node& node, std::size_t first, std::uint32_t choice) {
   for (; first + 1 < node.size; first += 2) {
     const Truth truth = truth_of(py_.expressions.evaluate(node[first]));
     if (!run_->raised.empty()) return Flow::raise;
-    if (truth.guessed) return execute_guessed_if(node, first, truth.value);
+    if (truth.guessed) return execute_guessed_if(node, first, truth.value, choice);
+    rule_out(truth.value ? node.children().subspan(first + 2) : node.children().subspan(first + 1, 1));
     if (truth.value) return execute_block(node[first + 1]);
   }
   return execute_block(node.last());
 }
 
-Flow Statements::execute_guessed_if(const Node& node, std::size_t first, bool guess) {
+Flow Statements::execute_guessed_if(const Node& node, std::size_t first, bool guess, std::uint32_t choice) {
   const Budget::Deeper deeper(py_.budget);
   if (deeper.too_deep()) return Flow::next;
   const Node& body = node[first + 1];
   const auto others = node.children().subspan(first + 2);
-  const auto run_branch = [&](bool taken) { return taken ? execute_block(body) : execute_if(node, first + 2); };
+  const auto run_branch = [&](bool taken) { return taken ? execute_block(body) : execute_if(node, first + 2, choice); };
   // The import is known to succeed, so a branch that fails is not the one taken.
   if (ends_in_failure(body)) return run_branch(false);
   if (others.size() == 1 && ends_in_failure(others[0])) return run_branch(true);
 
-  Node skipped = body;
-  if (guess) {
-    skipped = {.kind = Syntax::block, .size = static_cast<std::uint32_t>(others.size()), .first = others.data()};
-    for (const Node& other : others) skipped.traits |= other.traits;
-  }
-  pass_over(skipped, [&] { run_branch(!guess); });
+  const Node skipped = guess ? block_of(others) : body;
+  choice = pass_over(skipped, [&] { run_branch(!guess); }, choice);
+  const std::size_t first_taken = run_->operations->size();
   ++run_->doubt;
   const Flow flow = run_branch(guess);
+  py_.recorder.mark_taken(first_taken, choice);
   // When either way jumps, the guess also decides whether what follows runs. The function or loop ends that doubt.
   const bool jumps = skipped.has(Trait::jumps) || (flow != Flow::next && flow != Flow::raise);
   if (!jumps || !(run_->frame->is_function || run_->frame->loops > 0)) --run_->doubt;
@@ -127,15 +164,21 @@ Flow Statements::execute_guessed_if(const Node& node, std::size_t first, bool gu
 }
 
 /// Code that may run but is not taken to: what it loads is possible later, and what it assigns is in doubt.
-void Statements::pass_over(const Node& skipped, const std::function<void()>& work) {
-  const bool is_thorough = py_.scope().module->is_own || run_->surveying;
-  if (skipped.has(Trait::loads) || (is_thorough && skipped.has(Trait::imports | Trait::calls))) {
-    const bool was_surveying = std::exchange(run_->surveying, true);
-    Operations operations = py_.recorder.trial(work);
-    run_->surveying = was_surveying;
-    py_.recorder.add_later(*run_->module, std::move(operations));
-  }
+std::uint32_t Statements::pass_over(const Node& skipped, const std::function<void()>& work, std::uint32_t choice) {
+  choice = try_out(skipped, work, choice);
   doubt_assignments(skipped);
+  return choice;
+}
+
+std::uint32_t Statements::try_out(const Node& skipped, const std::function<void()>& work, std::uint32_t choice) {
+  const bool is_thorough = py_.scope().module->is_own || run_->surveying;
+  if (!is_thorough) py_.imports.name_skipped(skipped);
+  if (!(is_thorough && skipped.has(Trait::imports | Trait::calls)) && !py_.lookahead.leads_to_load(skipped))
+    return choice;
+  const bool was_surveying = std::exchange(run_->surveying, true);
+  Operations operations = py_.recorder.trial(work);
+  run_->surveying = was_surveying;
+  return py_.recorder.add_alternative(std::move(operations), choice);
 }
 
 void Statements::doubt_assignments(const Node& node) {
@@ -188,7 +231,7 @@ Flow Statements::execute_for(const Node& node) {
   const Flow flow = iterate(node, items.items);
   if (items.partial && flow == Flow::next && !py_.stopped()) {
     assign(node[0], {});
-    if (node[2].has(Trait::loads) && items.items.empty()) {
+    if (items.items.empty() && node[2].has(Trait::loads)) {
       // One round in doubt, so that the load is at least reported as unresolved.
       ++run_->doubt;
       execute_block(node[2]);
@@ -196,9 +239,12 @@ Flow Statements::execute_for(const Node& node) {
     } else {
       pass_over(node[2], [&] { execute_block(node[2]); });
     }
+    // One of the rounds that are not known may have ended the function.
+    if (frame.is_function && returns(node[2])) ++run_->doubt;
   }
   --frame.loops;
   if (!frame.is_function) run_->doubt = doubt;
+  if (!items.partial && items.items.empty()) rule_out(node.children().subspan(2, 1));
   if (flow == Flow::leave_loop) return Flow::next;
   return leaves(flow) || items.partial ? flow : execute_block(node[3]);
 }
@@ -299,8 +345,10 @@ Flow Statements::execute_match(const Node& node) {
     guessed = guessed || truth.guessed;
     if (!truth.value || (guessed && ends_in_failure(option[2]))) {
       if (guessed) pass_over(option[2], [&] { execute_block(option[2]); });
+      if (!guessed) rule_out({&option, 1});
       continue;
     }
+    if (!guessed) rule_out({&option + 1, node.children().data() + node.size});
     run_->doubt += guessed ? 1 : 0;
     const Flow flow = execute_block(option[2]);
     run_->doubt -= guessed ? 1 : 0;

@@ -1,61 +1,106 @@
+#include <utility>
+
 #include "analyser.hpp"
 
 namespace linkclash::python {
-namespace {
 
-const Node& node_of(const Value& definition) {
-  return definition.is(Type::function) ? *definition.as<Function>().node : *definition.as<Class>().node;
+void Surveyor::account_for(const Node& code) {
+  if (code.has(Trait::loads) || py_.lookahead.has_loaders(*py_.scope().module)) accounted_.insert(&code);
 }
 
-}  // namespace
+bool Surveyor::holds_back(const Unfollowed& place) {
+  const auto is_same = [&](const auto& held) {
+    return held.first == current_ && held.second.text == place.text && held.second.may_be_global == place.may_be_global;
+  };
+  if (current_ != nullptr && held_.size() < Budget::most_surveyed && std::ranges::none_of(held_, is_same))
+    held_.emplace_back(current_, place);
+  return current_ != nullptr;
+}
 
-void Surveyor::survey_definition(const Value& definition, const Value& receiver) {
-  const Node& node = node_of(definition);
+void Surveyor::survey_function(Function& function, const Value& receiver) {
+  if (!surveyed_.insert(function.node).second) return;
+  py_.budget.refuel(Budget::steps_a_survey);
+  const bool is_method = receiver.is_bound() && function.role != Function::Role::static_method;
+  const Call call{.arguments = is_method ? std::vector{receiver} : std::vector<Value>(), .partial = true};
+  current_ = &function;
+  Operations operations = py_.recorder.trial([&] { py_.calls.run_function(function, call, nullptr, false); });
+  current_ = nullptr;
+  // A helper that sets the flags has a twin that puts them back, and its callers have been seen to use both.
+  const auto is_more = [](const Operation& operation) { return operation.kind != Operation::Kind::set_flags; };
+  if (function.has_loaded && !any_operation(operations, is_more)) return;
+  py_.recorder.add_later(*run_->module, std::move(operations));
+}
+
+void Surveyor::survey_class(Class& type) {
+  const Node& node = *type.node;
+  const bool is_own = run_->module->is_own;
+  if (!is_own && !node.has(Trait::loads) && !py_.lookahead.mentions_loader(*run_->module, node.text())) return;
   if (!surveyed_.insert(&node).second) return;
   py_.budget.refuel(Budget::steps_a_survey);
-  if (definition.is(Type::function)) {
-    const bool is_method = receiver.is_bound() && definition.as<Function>().role != Function::Role::static_method;
-    const Call call{.arguments = is_method ? std::vector{receiver} : std::vector<Value>(), .partial = true};
-    py_.recorder.add_later(
-        *run_->module, py_.recorder.trial([&] { py_.calls.run_function(definition.as<Function>(), call, nullptr); }));
-    return;
-  }
-  auto& type = definition.as<Class>();
   py_.attributes.build_class(type);
+  py_.lookahead.loading_methods(type);
   const Value instance(Type::instance, &py_.heap.keep(Instance{&type, {}, &py_.heap.new_table()}));
   instance.as<Instance>().attributes->partial = true;
+  const auto is_inside = [&](const Node& member) {
+    return member.offset > node.offset && member.offset < node.offset + node.text_size;
+  };
   for (const auto& [name, member] : type.attributes->entries()) {
-    if (!member.is(Type::function) && !member.is(Type::class_object)) continue;
-    const bool is_inside =
-        node_of(member).offset > node.offset && node_of(member).offset < node.offset + node.text_size;
-    if (is_inside && (run_->module->is_own || node_of(member).has(Trait::loads))) survey_definition(member, instance);
+    if (member.is(Type::class_object) && is_inside(*member.as<Class>().node)) survey_class(member.as<Class>());
+    if (member.is(Type::function) && is_inside(*member.as<Function>().node) &&
+        (is_own || py_.lookahead.leads_to_load(member)))
+      survey_function(member.as<Function>(), instance);
   }
 }
 
-/// Calls functions with unknown arguments, to see what they may load: all of the user's, and of an installed module
-/// those that open a library, or that name such a function and so may tell it which library.
-void Surveyor::survey(ModuleState& module) {
-  std::vector<std::string_view> loaders;
-  for (const Value& definition : module.definitions) {
-    const Node& node = node_of(definition);
-    if (node.has(Trait::loads) && node.is(Syntax::function)) loaders.push_back(defined_name(node));
+/// Makes the calls that nothing has accounted for, with only the module's globals known.
+void Surveyor::try_leftovers(const Node& code, Source& source) {
+  const Budget::Deeper deeper(py_.budget);
+  const auto mentions_loader = [&] { return py_.lookahead.mentions_loader(*run_->module, code.text()); };
+  if (deeper.too_deep() || (!code.is(Syntax::call) && accounted_.contains(&code))) return;
+  if (code.is_definition() && mentions_loader()) try_leftovers(source.definition(code), source);
+  if (code.is(Syntax::call) && !mentions_loader()) return;
+  if (code.is(Syntax::call) && !accounted_.contains(&code)) {
+    py_.budget.refuel(Budget::steps_a_survey);
+    run_->frame->offset = code.offset;
+    py_.recorder.add_later(*run_->module, py_.recorder.trial([&] { py_.expressions.evaluate(code); }));
+    if (run_->fuel <= 0) py_.budget.give_up(code.text(), true);
   }
-  const auto is_wanted = [&](const Node& node) {
-    return module.is_own || node.has(Trait::loads) || std::any_of(loaders.begin(), loaders.end(), [&](auto name) {
-             return node.is(Syntax::function) && contains(node.text(), concat(name, '('));
-           });
-  };
+  for (const Node& child : code.children()) try_leftovers(child, source);
+}
+
+/// Calls functions with unknown arguments: all of the user's, and those of an installed module that lead to a load.
+void Surveyor::survey(ModuleState& module) {
   Operations unused;
   py_.registry.in_module(module, unused, [&] {
     run_->surveying = true;
     // A function that is surveyed adds those that it defines.
-    for (std::size_t index = 0; index < std::min(module.definitions.size(), Budget::most_surveyed); ++index) {
+    std::size_t surveyed = 0;
+    for (std::size_t index = 0; index < module.definitions.size(); ++index) {  // NOLINT(modernize-loop-convert)
       const Value definition = module.definitions[index];
-      if (is_wanted(node_of(definition))) survey_definition(definition, Value::unbound());
+      if (definition.is(Type::class_object)) {
+        survey_class(definition.as<Class>());
+      } else if (module.is_own || py_.lookahead.leads_to_load(definition)) {
+        survey_function(definition.as<Function>(), Value::unbound());
+        ++surveyed;
+      }
+      if (surveyed <= Budget::most_surveyed && run_->reserve > 0) continue;
+      py_.budget.give_up("its functions", true);
+      break;
     }
+    if (py_.lookahead.has_loaders(module)) try_leftovers(module.scope->source->root(), *module.scope->source);
   });
+  // A function that is told what to load adds nothing to what its callers do.
+  for (auto& [function, place] : std::exchange(held_, {})) {
+    std::vector<Unfollowed>& places = module.module.unfollowed;
+    // Of the calls that a survey cuts short, one in each module is enough to tell.
+    const auto is_same = [&place = place](const Unfollowed& known) {
+      return known.kind == place.kind && known.may_be_global == place.may_be_global &&
+             (known.text == place.text || place.kind == Unfollowed::Kind::budget);
+    };
+    if (!function->has_loaded && std::ranges::none_of(places, is_same)) places.push_back(std::move(place));
+  }
   module.definitions = {};
-  py_.recorder.settle_later(module);
+  Recorder::settle_later(module);
 }
 
 }  // namespace linkclash::python

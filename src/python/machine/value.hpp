@@ -28,7 +28,8 @@ enum class Type : std::uint8_t {
   method,
   class_object,
   instance,
-  context,  ///< A call of a @contextmanager function that waits for its `with`.
+  context,      ///< A call of a @contextmanager function that waits for its `with`.
+  lazy_import,  ///< What `lazy import` binds. Reading the name makes the import.
 };
 
 /// Small and trivially copied. What it points to lives as long as the analyser.
@@ -122,10 +123,14 @@ class Table : public Container {
   void set(std::string_view name, const Value& value) { set(Value::literal(name), value); }
   /// A copy, without what was deleted.
   [[nodiscard]] std::vector<Entry> entries() const;
+  /// In the order of insertion, and perhaps deleted.
+  [[nodiscard]] const Entry& at(std::size_t position) const { return entries_[position]; }
   /// Counts what was deleted too.
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] bool empty() const;
   void clear();
+
+  Value make_default = Value::unbound();  ///< Of a defaultdict.
 
  private:
   [[nodiscard]] std::size_t position_of(const Value& key) const;

@@ -89,9 +89,17 @@ Value enumerate(Analyser& py, const Call& call) {
 }
 
 Value map(Analyser& py, const Call& call) {
-  if (call.arguments.size() != 2) return {};
-  List items = py.operators.items_of(call.at(1));
-  for (Value& item : items.items) item = py.budget.spend(1) ? py.calls.call_with(call.at(0), {item}) : Value();
+  if (call.arguments.size() < 2) return {};
+  Call rows = call;
+  rows.arguments.erase(rows.arguments.begin());
+  List items = py.operators.items_of(rows.arguments.size() == 1 ? rows.at(0) : zip(py, rows));
+  if (rows.arguments.size() > 1)
+    return py.calls.call(
+        {Type::external, "itertools.starmap"},
+        {{call.at(0), py.heap.list(items.items, Type::list, items.partial)}, {}, false, call.spelling});
+  if (items.partial && py.lookahead.leads_to_load(call.at(0))) items.items.emplace_back();
+  for (Value& item : items.items)
+    item = py.budget.spend(1) ? py.calls.call(call.at(0), {{item}, {}, false, call.spelling}) : Value();
   return py.heap.list(std::move(items.items), Type::list, items.partial);
 }
 
@@ -210,8 +218,24 @@ Value execute(Analyser& py, const Call& call) {
     py.calls.execute_source(py.heap.parse("", call.at(0).text()), outer, inner);
   } else {
     py.heap.change(inner).partial = true;
+    if (!py.run().surveying) py.recorder.unfollowed(Unfollowed::Kind::code, call.spelling);
   }
   return Value::none();
+}
+
+/// Only an expression that imports or loads is worth running, and its value is not kept.
+Value evaluate(Analyser& py, const Call& call) {
+  if (contains(call.at(0).text(), "import") || py.lookahead.mentions_loader(*py.scope().module, call.at(0).text()))
+    execute(py, call);
+  return {};
+}
+
+Value run_path(Analyser& py, const Call& call) {
+  const Value globals = py.heap.dict();
+  globals.as<Table>().set("__file__", py.operators.to_text(call.at(0)));
+  globals.as<Table>().set("__name__", call.at(2, "run_name").or_else(Value::literal("<run_path>")));
+  execute(py, {{read_text_file(py, call.at(0)), globals}, {}, false, call.spelling});
+  return globals;
 }
 
 Value partial(Analyser& py, const Call& call) {
@@ -261,13 +285,19 @@ constexpr NamedModel models[] = {
     {"builtins.globals", globals},
     {"builtins.locals builtins.vars", locals},
     {"builtins.exec", execute},
+    {"builtins.eval", evaluate},
+    {"runpy.run_path", run_path},
+    {"builtins.callable",
+     [](Analyser&, const Call& call) {
+       return call.at(0).is(Type::function) || call.at(0).is(Type::method) ? Value::boolean(true) : Value();
+     }},
     {"builtins.super", [](Analyser& py, const Call&) { return py.attributes.super_of(*py.run().frame); }},
     {"itertools.chain", chain},
     {"functools.partial", partial},
     {"functools.cache functools.lru_cache", cache},
     {"copy.copy copy.deepcopy list.copy dict.copy", copy},
     {"contextlib.ExitStack", [](Analyser& py, const Call&) { return py.heap.record("ExitStack"); }},
-    {"typing.cast ExitStack.enter_context", [](Analyser&, const Call& call) { return call.at(1).or_else({}); }},
+    {"typing.cast", [](Analyser&, const Call& call) { return call.at(1).or_else({}); }},
     {"typing.TYPE_CHECKING", [](Analyser&, const Call&) { return Value::boolean(false); }, when_read},
 };
 

@@ -61,18 +61,29 @@ Value reverse(Analyser& /*py*/, List& list, const Call& /*call*/) {
   return Value::none();
 }
 
-/// Sorts text or numbers. Any other order is not known, so the list is marked.
+/// Sorts by keys that are text or numbers. Any other order is not known, so the list is marked.
 Value sort(Analyser& py, List& list, const Call& call) {
-  const auto all = [&](auto test) { return std::all_of(list.items.begin(), list.items.end(), std::mem_fn(test)); };
-  if (!py.budget.spend(list.items.size()) || !call.named("key").is_absent() ||
-      !(all(&Value::is_pathlike) || all(&Value::is_number))) {
+  std::vector<std::pair<Value, Value>> keyed;
+  const Value key = call.named("key");
+  for (const Value& item : std::vector(list.items)) {
+    keyed.emplace_back(!py.budget.spend(1) ? Value() : key.is_absent() ? item : py.calls.call_with(key, {item}), item);
+  }
+  const auto all = [&](auto test) {
+    return std::ranges::all_of(keyed, std::mem_fn(test), &std::pair<Value, Value>::first);
+  };
+  if (!all(&Value::is_pathlike) && !all(&Value::is_number)) {
     list.partial = list.partial || list.items.size() > 1;
     return Value::none();
   }
-  std::sort(list.items.begin(), list.items.end(), [](const Value& left, const Value& right) {
+  const bool descends = truth_of(call.named("reverse")).value;
+  std::ranges::stable_sort(keyed, [&](const auto& first, const auto& second) {
+    const Value& left = (descends ? second : first).first;
+    const Value& right = (descends ? first : second).first;
     return left.is_number() ? left.number() < right.number() : left.text() < right.text();
   });
-  return truth_of(call.named("reverse")).value ? reverse(py, list, call) : Value::none();
+  list.items.clear();
+  for (const auto& entry : keyed) list.items.push_back(entry.second);
+  return Value::none();
 }
 
 Value get(Analyser& /*py*/, Table& table, const Call& call) {

@@ -14,16 +14,26 @@ std::string requested_name(const Call& call) {
                                            : "";
 }
 
+/// What the functions of an installed module import is not recorded, known or not.
+Value unknown_import(Analyser& py, const Call& call) {
+  if (!py.run().surveying || py.run().module->is_own) py.recorder.unfollowed(Unfollowed::Kind::import, call.spelling);
+  return {};
+}
+
 Value import_module(Analyser& py, const Call& call) {
   const std::string name = requested_name(call);
+  if (name.empty() || call.at(0, "name").guessed()) unknown_import(py, call);
   return name.empty() ? Value() : py.imports.import_module(name);
 }
 
-Value import_or_skip(Analyser& py, const Call& call) { return import_module(py, {{call.at(0, "modname")}}); }
+Value import_or_skip(Analyser& py, const Call& call) {
+  return import_module(py, {{call.at(0, "modname")}, {}, false, call.spelling});
+}
 
 Value dunder_import(Analyser& py, const Call& call) {
   const Value level = call.at(4, "level");
-  if (!call.at(0, "name").is(Type::text) || level.is(Type::unknown) || level.number() > 16) return {};
+  if (!call.at(0, "name").is(Type::text) || level.is(Type::unknown) || level.number() > 16)
+    return unknown_import(py, call);
   const std::string dots(static_cast<std::size_t>(std::max<std::int64_t>(level.number(), 0)), '.');
   const std::string name = absolute_name(concat(dots, call.at(0, "name").text()),
                                          py.scope().module->scope->variables->get("__package__").text());
@@ -53,9 +63,17 @@ Value spec_at(Analyser& py, const Value& name, const Location& location) {
                                                location, nullptr, &py.realm()));
 }
 
+Value spec_of_loader(Analyser& py, const Call& call) {
+  ModuleState* module = module_in(field_of({{call.at(1, "loader")}}, "__module"));
+  return module != nullptr ? module_spec(py, *module) : unknown_import(py, call);
+}
+
 Value spec_from_file(Analyser& py, const Call& call) {
-  const std::string path(call.at(1, "location").text());
-  if (!path.starts_with('/') || !py.target().tree().is_file(path)) return {};
+  const std::string path(call.at(1, "location").or_else(call.named("path")).text());
+  if (const Value loader = call.named("loader"); path.empty() && loader.is(Type::instance))
+    return spec_of_loader(py, {{{}, loader}});
+  if (!path.starts_with('/')) return unknown_import(py, call);
+  if (!py.target().tree().is_file(path)) return {};
   Location location{path.ends_with(".py") ? Module::Kind::source : Module::Kind::extension, path};
   if (base_name(path) == "__init__.py") location.folders.emplace_back(dir_name(path));
   return spec_at(py, call.at(0, "name"), location);
@@ -252,6 +270,10 @@ constexpr NamedModel models[] = {
     {"pytest.importorskip", import_or_skip},
     {"importlib.util.find_spec importlib.find_loader pkgutil.find_loader", find_spec},
     {"importlib.util.spec_from_file_location", spec_from_file},
+    {"importlib.util.spec_from_loader importlib.machinery.ModuleSpec", spec_of_loader},
+    {"runpy.run_module importlib.metadata.entry_points pkg_resources.iter_entry_points pkgutil.resolve_name "
+     "pydoc.locate",
+     unknown_import},
     {"importlib.util.module_from_spec", module_from_spec},
     {"importlib.util.LazyLoader", [](Analyser& py, const Call&) { return py.heap.record("LazyLoader"); }},
     {"importlib.machinery.ExtensionFileLoader importlib.machinery.SourceFileLoader", file_loader},

@@ -10,8 +10,9 @@ using Members = std::unordered_map<std::string_view, const NamedModel*>;
 const std::unordered_map<std::string_view, Members>& registry() {
   static const auto owners = [] {
     std::unordered_map<std::string_view, Members> all;
-    for (const auto models : {builtin_models(), text_models(), container_models(), path_models(), system_models(),
-                              import_models(), site_models(), native_models()}) {
+    for (const auto models :
+         {builtin_models(), text_models(), container_models(), path_models(), system_models(), import_models(),
+          site_models(), native_models(), pattern_models(), callback_models(), data_models()}) {
       for (const NamedModel& model : models) {
         for (const std::string_view name : split(model.names, ' ')) all[parent_name(name)][leaf_name(name)] = &model;
       }

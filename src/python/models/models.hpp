@@ -32,6 +32,9 @@ std::span<const NamedModel> system_models();
 std::span<const NamedModel> import_models();
 std::span<const NamedModel> site_models();
 std::span<const NamedModel> native_models();
+std::span<const NamedModel> pattern_models();
+std::span<const NamedModel> callback_models();
+std::span<const NamedModel> data_models();
 
 Model find_function(std::string_view owner, std::string_view name);
 Model find_constant(std::string_view owner, std::string_view name);
@@ -55,6 +58,10 @@ std::vector<std::string> expand_pattern(Analyser& py, std::string_view pattern, 
 Value read_text_file(Analyser& py, const Value& path);
 /// A guess at /proc/self/maps: the libraries that the running module has opened, and those that they need.
 Value mapped_libraries(Analyser& py);
+/// ctypes.util.find_library
+Value find_library(Analyser& py, const Call& call);
+/// The text of a path, or of an object that has __fspath__. Any other value is returned as it is.
+Value as_path(Analyser& py, const Value& value);
 /// A variable of os.environ; unbound when it is not set.
 Value environment_variable(Analyser& py, const Value& name);
 

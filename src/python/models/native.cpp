@@ -13,11 +13,10 @@ Value flag(Analyser& py, const Call& call) { return py.recorder.flag_named(leaf_
 Value library(Analyser& py, const Value& name) { return py.heap.record("Library", {{"_name", name}}); }
 
 Value open_with_ctypes(Analyser& py, const Call& call) {
-  const Value name = call.at(0, "name");
+  const Value name = as_path(py, call.at(0, "name"));
   const Value mode = call.at(1, "mode");
   if (call.at(2, "handle").is_absent() || call.partial) {
-    py.recorder.open_library(name, mode.is_bound() && !mode.is_vague() ? mode : py.recorder.flag_named("RTLD_LOCAL"),
-                             call.spelling);
+    py.recorder.open_library(name, mode, call.spelling);
   }
   return library(py, name);
 }
@@ -30,55 +29,13 @@ Value initialise_subclass(Analyser& py, const Call& call) {
   return Value::none();
 }
 
-std::vector<std::string> library_folders(Analyser& py) {
-  const Installation& target = py.target();
-  std::vector<std::string> folders;
-  const Value variable =
-      environment_variable(py, Value::literal(target.is_macos() ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH"));
-  for (const std::string_view folder : split(variable.text(), ':')) {
-    if (folder.starts_with('/')) folders.emplace_back(folder);
-  }
-  // conda's Python is patched to look in its own prefix.
-  const std::string& prefix = target.python().prefix;
-  if (target.tree().is_directory(join_path(prefix, "conda-meta"))) folders.push_back(join_path(prefix, "lib"));
-  if (!target.environment.has_system) return folders;
-  const std::string triplet = concat(to_string(target.platform.arch), "-linux-gnu");
-  for (const std::string_view folder : {"/usr/local/lib", "/usr/lib", "/lib", "/usr/lib64", "/lib64"}) {
-    folders.push_back(join_path(folder, triplet));
-    folders.emplace_back(folder);
-  }
-  return folders;
-}
-
-/// On Linux the answer is a SONAME, which the shortest versioned file name stands for. On macOS it is a path.
-Value find_library(Analyser& py, const Call& call) {
-  if (!call.at(0).is(Type::text)) return {};
-  const Installation& target = py.target();
-  const std::string_view name = call.at(0).text();
-  if (name == "c" || name == "m" || name == "dl" || name == "pthread" || name == "System") {
-    if (target.is_macos()) return Value::literal("/usr/lib/libSystem.B.dylib");
-    if (name == "c") return Value::literal("libc.so.6");
-  }
-  const std::string file = concat("lib", name, target.is_macos() ? ".dylib" : ".so");
-  for (const std::string& folder : library_folders(py)) {
-    std::string_view best;
-    for (const auto& entry : target.finder.list(folder)) {
-      if (entry.name.starts_with(file) && (best.size() <= file.size() || entry.name.size() < best.size()))
-        best = entry.name;
-    }
-    const bool gives_path = target.is_macos() || is_within(folder, join_path(target.python().prefix, "lib"));
-    if (!best.empty()) return py.heap.text(gives_path ? join_path(folder, best) : std::string(best));
-  }
-  return Value::none().guessed_if(!target.environment.has_system);
-}
-
 Value open_with_cffi(Analyser& py, const Call& call) {
   Value name = call.at(1, "name");
   if (name.is(Type::text) && name.text().find_first_of("./") == std::string_view::npos) {
     name = find_library(py, {{name}});
     if (name.is(Type::none) && py.exceptions.raise("OSError")) return {};
   }
-  py.recorder.open_library(name, call.at(2, "flags"), call.spelling);
+  py.recorder.open_library(name, call.at(2, "flags").or_else(Value::integer(0)), call.spelling);
   return library(py, name);
 }
 
@@ -109,7 +66,7 @@ std::string needed_path(Analyser& py, std::string_view library, const binary::He
 }
 
 Value set_dlopen_flags(Analyser& py, const Call& call) {
-  py.recorder.set_flags(call.at(0));
+  py.recorder.set_flags(call.at(0), call.spelling);
   return Value::none();
 }
 
@@ -148,7 +105,11 @@ constexpr NamedModel models[] = {
     {"sys.setdlopenflags", set_dlopen_flags},
     {"ctypes.CDLL ctypes.PyDLL ctypes.cdll.LoadLibrary ctypes.pydll.LoadLibrary ctypes.cdll.__getitem__ _ctypes.dlopen",
      open_with_ctypes},
-    {"ctypes.CDLL.__init__", initialise_subclass},
+    {"ctypes.LibraryLoader",
+     [](Analyser&, const Call& call) {
+       return call.at(0).text().ends_with("DLL") ? Value(Type::external, "ctypes.cdll") : Value();
+     }},
+    {"ctypes.CDLL.__init__ ctypes.PyDLL.__init__", initialise_subclass},
     {"ctypes.cdll", [](Analyser&, const Call&) { return Value(Type::external, "ctypes.cdll"); }, when_read},
     {"ctypes.util.find_library", find_library},
     {"numpy.ctypeslib.load_library", open_with_numpy},

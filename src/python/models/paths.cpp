@@ -10,6 +10,7 @@ namespace {
 
 using source::FileKind;
 
+constexpr std::string_view processor_facts = "/proc/cpuinfo";
 constexpr std::string_view memory_map = "/proc/self/maps";
 
 /// What the kernel makes up describes this machine, not the one that will run the code.
@@ -38,9 +39,10 @@ Value on_path(Analyser& py, const Call& call) {
 /// os.path's functions give text whatever they take.
 template <Model Method>
 Value on_text(Analyser& py, const Call& call) {
-  if (!call.at(0).is_pathlike()) return {};
+  const Value path = as_path(py, call.at(0));
+  if (!path.is_pathlike() || call.arguments.empty()) return {};
   Call plain = call;
-  plain.arguments[0] = Value::literal(call.at(0).text());
+  plain.arguments[0] = Value::literal(path.text());
   return Method(py, plain);
 }
 
@@ -66,7 +68,7 @@ Value absolute(Analyser& py, const Call& call) {
   return call.at(0).text().starts_with('/') ? normal(py, call) : Value();
 }
 Value expanded(Analyser& /*py*/, const Call& call) {
-  return call.at(0).text().find_first_of("~$") == 0 ? Value() : call.at(0);
+  return call.at(0).text().starts_with('~') || contains(call.at(0).text(), "$") ? Value() : call.at(0);
 }
 
 Value real(Analyser& py, const Call& call) {
@@ -134,6 +136,14 @@ Value list_folder(Analyser& py, const Call& call) {
   return py.heap.list(std::move(names));
 }
 
+Value is_link(Analyser& py, const Call& call) {
+  if (!look(py, call.at(0))) return {};
+  const std::string_view path = call.at(0).text();
+  return Value::boolean(std::ranges::any_of(py.target().finder.list(dir_name(path)), [&](const auto& entry) {
+    return entry.kind == FileKind::symlink && entry.name == base_name(path);
+  }));
+}
+
 void walk_into(Analyser& py, const std::string& path, int depth, std::vector<Value>& steps) {
   if (depth > Budget::deepest_walk || !py.budget.spend(Budget::steps_a_look * 10)) return;
   const auto& entries = py.target().finder.list(path);
@@ -176,17 +186,23 @@ void expand(Analyser& py, const std::string& path, std::span<const std::string_v
   }
 }
 
+Value matches_of(Analyser& py, std::string_view pattern, bool recursive, Type type) {
+  const Value found = py.heap.texts(expand_pattern(py, pattern, recursive), type);
+  found.as<List>().partial = py.stopped();
+  return found;
+}
+
 Value glob(Analyser& py, const Call& call) {
   // A relative pattern most likely comes from the empty entry of sys.path, and matches nothing.
+  if (call.named("root_dir").is_bound()) return {};
   if (!can_look_at(call.at(0))) return py.heap.list({});
-  return py.heap.texts(expand_pattern(py, call.at(0).text(), truth_of(call.named("recursive")).value));
+  return matches_of(py, call.at(0).text(), truth_of(call.named("recursive")).value, Type::text);
 }
 
 template <bool Recursive>
 Value glob_below(Analyser& py, const Call& call) {
   if (!can_look_at(call.at(0)) || !call.at(1).is(Type::text)) return {};
-  return py.heap.texts(expand_pattern(py, concat(call.at(0).text(), Recursive ? "/**/" : "/", call.at(1).text()), true),
-                       Type::path);
+  return matches_of(py, concat(call.at(0).text(), Recursive ? "/**/" : "/", call.at(1).text()), true, Type::path);
 }
 
 Value matches_name(Analyser& /*py*/, const Call& call) {
@@ -195,8 +211,16 @@ Value matches_name(Analyser& /*py*/, const Call& call) {
       fnmatch(std::string(call.at(1).text()).c_str(), std::string(call.at(0).text()).c_str(), FNM_NOESCAPE) == 0);
 }
 
+Value filter_names(Analyser& py, const Call& call) {
+  List names = py.operators.items_of(call.at(0));
+  if (!call.at(1).is(Type::text) || !std::ranges::all_of(names.items, &Value::is_pathlike)) return {};
+  std::erase_if(names.items, [&](const Value& name) { return matches_name(py, {{name, call.at(1)}}).number() == 0; });
+  return py.heap.list(std::move(names.items), Type::list, names.partial);
+}
+
 Value open_file(Analyser& py, const Call& call) {
-  if (call.at(0).text() == memory_map) return py.heap.record("File", {{"name", call.at(0)}});
+  if (call.at(0).text() == memory_map || call.at(0).text() == processor_facts)
+    return py.heap.record("File", {{"name", call.at(0)}});
   if (!can_look_at(call.at(0)) || call.at(1, "mode").text().find_first_of("wax+") != std::string_view::npos) return {};
   if (!py.target().tree().is_file(call.at(0).text())) py.exceptions.raise("FileNotFoundError");
   return py.heap.record("File", {{"name", call.at(0)}});
@@ -244,10 +268,18 @@ constexpr NamedModel models[] = {
     {"Path.with_name", [](Analyser& py, const Call& call) { return make_path(py, {{folder(py, call), call.at(1)}}); }},
     {"Path.resolve", real},
     {"Path.absolute Path.expanduser Path.locate Path.__enter__", on_path<expanded>},
-    {"Path.iterdir", list_folder<true>},
+    // A DirEntry is taken for a Path that also has the attribute `path`.
+    {"Path.iterdir os.scandir", list_folder<true>},
+    {"Path.path", on_text<first_argument>, when_read},
+    {"os.path.islink Path.is_symlink", is_link},
+    {"fnmatch.filter", filter_names},
+    {"Path.match",
+     [](Analyser& py, const Call& call) {
+       return contains(call.at(1).text(), "/") ? Value() : matches_name(py, {{file_name(py, call), call.at(1)}});
+     }},
     {"Path.glob", glob_below<false>},
     {"Path.rglob", glob_below<true>},
-    {"Path.read_text", [](Analyser& py, const Call& call) { return read_text_file(py, call.at(0)); }},
+    {"Path.read_text Path.read_bytes", [](Analyser& py, const Call& call) { return read_text_file(py, call.at(0)); }},
     {"builtins.open io.open Path.open", open_file},
     {"File.read", read_file},
     {"File.readlines", [](Analyser& py, const Call& call) { return split_text_lines(py, {{read_file(py, call)}}); }},
@@ -256,6 +288,10 @@ constexpr NamedModel models[] = {
 }  // namespace
 
 std::span<const NamedModel> path_models() { return models; }
+
+Value as_path(Analyser& py, const Value& value) {
+  return py.attributes.call_special(value, "__fspath__").or_else(value);
+}
 
 std::vector<std::string> expand_pattern(Analyser& py, std::string_view pattern, bool recursive) {
   constexpr std::size_t most_parts = 64;
@@ -269,6 +305,10 @@ std::vector<std::string> expand_pattern(Analyser& py, std::string_view pattern, 
 
 /// What is read can end up in a report, so a package may not name any file that it likes.
 Value read_text_file(Analyser& py, const Value& path) {
+  // A guess at the processor: what x86-64 machines have had since 2015.
+  if (path.text() == processor_facts && py.target().platform.arch == Arch::x86_64)
+    return Value::literal("flags\t\t: sse sse2 ssse3 sse4_1 sse4_2 popcnt avx avx2 fma f16c bmi1 bmi2\n")
+        .guessed_if(true);
   if (path.text() == memory_map)
     return py.target().is_macos() && py.exceptions.raise("FileNotFoundError") ? Value() : mapped_libraries(py);
   const auto real_path = look(py, path) ? py.target().tree().real_path(path.text()) : std::nullopt;

@@ -143,6 +143,25 @@ Value file_of(Analyser& py, const Call& call) {
   return Value::literal(call.at(0).as<Function>().scope->module->module.path);
 }
 
+Value pointer_size(Analyser& py) { return Value::integer(is_32_bit(py) ? 4 : 8); }
+
+Value size_of_format(Analyser& py, const Call& call) {
+  const std::string_view format = call.at(0).text();
+  return format == "P" || format == "l" || format == "L" || format == "n" || format == "N" ? pointer_size(py) : Value();
+}
+
+Value size_of_type(Analyser& py, const Call& call) {
+  static constexpr std::string_view wide[] = {"ctypes.c_void_p", "ctypes.c_voidp",   "ctypes.c_char_p",
+                                              "ctypes.c_size_t", "ctypes.c_ssize_t", "ctypes.c_long",
+                                              "ctypes.c_ulong"};
+  return has(std::span(wide), call.at(0).text()) ? pointer_size(py) : Value();
+}
+
+Value c_library(Analyser& py, const Call& /*call*/) {
+  return py.heap.list({Value::literal(py.target().platform.loader == LoaderKind::glibc ? "glibc" : ""), {}},
+                      Type::tuple);
+}
+
 Value absent(Analyser& /*py*/, const Call& /*call*/) { return Value::unbound(); }
 
 constexpr NamedModel models[] = {
@@ -177,6 +196,9 @@ constexpr NamedModel models[] = {
      absent, when_read},
     {"sys._getframe inspect.currentframe", frame_at},
     {"inspect.getfile inspect.getsourcefile inspect.getabsfile", file_of},
+    {"struct.calcsize", size_of_format},
+    {"ctypes.sizeof", size_of_type},
+    {"platform.libc_ver", c_library},
     {"platform.system", system_name},
     {"platform.machine", machine},
     {"platform.uname os.uname", uname},

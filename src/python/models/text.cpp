@@ -187,7 +187,8 @@ std::span<const NamedModel> text_models() { return models; }
 Value split_text_lines(Analyser& py, const Call& call) {
   if (!call.at(0).is(Type::text) || !py.budget.spend(call.at(0).text().size() / 64)) return {};
   std::vector<Value> lines;
-  for (const std::string_view line : split_lines(call.at(0).text())) lines.push_back(Value::literal(line));
+  for (const std::string_view line : split_lines(call.at(0).text()))
+    lines.push_back(Value::literal(line).guessed_if(call.at(0).guessed()));
   return py.heap.list(std::move(lines));
 }
 

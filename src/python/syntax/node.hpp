@@ -82,6 +82,7 @@ struct Node {
   Syntax kind = Syntax::empty;
   std::uint8_t traits = 0;
   bool is_async = false;
+  bool is_lazy = false;      ///< Of an import statement.
   std::uint32_t offset = 0;  ///< In the source.
   std::uint32_t text_size = 0;
   std::uint32_t size = 0;  ///< How many children it has.

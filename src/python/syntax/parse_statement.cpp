@@ -149,6 +149,12 @@ void Parser::simple_statements() {
 
 Node Parser::simple_statement() {
   const std::size_t offset = scanner_.offset();
+  if (at_lazy_import()) {
+    take();
+    Node node = simple_statement();
+    node.is_lazy = true;
+    return node;
+  }
   if (at("import")) return with_trait(import_statement(), Trait::imports);
   if (at("from")) return with_trait(import_from(), Trait::imports);
   if (accept("pass")) return {};
@@ -163,8 +169,8 @@ Node Parser::simple_statement() {
     return make(Syntax::raise, offset, {value});
   }
   if (accept("assert")) {
-    expressions();
-    return {};
+    const Node test = expressions();
+    return test.has(Trait::loads) ? test : Node{};
   }
   if (at("global") || at("nonlocal")) {
     const std::string_view word = take();
@@ -347,6 +353,14 @@ Node Parser::unparsed_definition() {
   node.traits = body.traits;
   node.is_async = is_async;
   return node;
+}
+
+/// `lazy` is a keyword only before `import` or `from`.
+bool Parser::at_lazy_import() {
+  if (!at("lazy")) return false;
+  Scanner ahead = scanner_;
+  ahead.advance();
+  return ahead.token().text == "import" || ahead.token().text == "from";
 }
 
 Node Parser::import_statement() {

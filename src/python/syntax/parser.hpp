@@ -1,4 +1,4 @@
-// A recursive-descent parser for Python 3.6 to 3.14. It accepts more than Python does, and drops annotations.
+// A recursive-descent parser for Python 3.6 to 3.15. It accepts more than Python does, and drops annotations.
 #pragma once
 
 #include <initializer_list>
@@ -75,6 +75,7 @@ class Parser {
   bool is_match_statement();
   Node match_statement();
   Node unparsed_definition();
+  bool at_lazy_import();
   Node import_statement();
   Node import_from();
   Node alias(std::string_view name);

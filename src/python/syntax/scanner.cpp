@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "node.hpp"
 
@@ -19,6 +20,12 @@ constexpr CharacterSet set_of(std::string_view members) {
 
 /// All that matters in code that is being skipped.
 constexpr CharacterSet structure = set_of("\n#'\"()[]{}\\");
+
+std::size_t find_quickly(std::string_view text, std::string_view part, std::size_t from = 0) {
+  if (from >= text.size()) return npos;
+  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  return found != nullptr ? static_cast<std::size_t>(static_cast<const char*>(found) - text.data()) : npos;
+}
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 bool is_quote(char character) { return character == '"' || character == '\''; }
@@ -164,9 +171,39 @@ std::uint8_t traits_of_calling(std::string_view name) {
   }
 }
 
-bool mentions_loading(std::string_view text) {
-  for (std::size_t open = text.find('('); open != npos; open = text.find('(', open + 1)) {
-    if (traits_of_calling(text.substr(0, open)) == Trait::loads && text[open - 1] != 'k') return true;
+std::size_t first_load(std::string_view text) {
+  if (!may_name_loader(text)) return npos;
+  for (Scanner scanner(text, 0); scanner.token().kind != TokenKind::end;) {
+    const Token token = scanner.token();
+    const std::size_t offset = scanner.offset();
+    scanner.advance();
+    if (token.kind != TokenKind::name) continue;
+    const bool is_used = scanner.token().text == "(" || scanner.token().text == "as";
+    if (token.text == "RTLD_GLOBAL" || token.text == "cdll" ||
+        (is_used && traits_of_calling(token.text) == Trait::loads))
+      return offset;
+  }
+  return npos;
+}
+
+bool may_name_loader(std::string_view text) {
+  // One search for a rare letter finds the words that have capitals.
+  for (std::size_t at = text.find('L'); at != npos; at = text.find('L', at + 1)) {
+    const std::string_view rest = text.substr(at);
+    if (rest.starts_with("LD_GLOBAL") || rest.starts_with("LoadLibrary") || rest.starts_with("LibraryLoader"))
+      return true;
+    if (rest.starts_with("LL") && (text.substr(0, at).ends_with("CD") || text.substr(0, at).ends_with("PyD")))
+      return true;
+  }
+  return std::ranges::any_of(std::array{"dlopen", "cdll", "_library("},
+                             [&](const char* part) { return find_quickly(text, part) != npos; });
+}
+
+bool mentions_word(std::string_view text, std::string_view word) {
+  for (std::size_t at = find_quickly(text, word); at != npos; at = find_quickly(text, word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || !is_name_character(text[at - 1])) && (end == text.size() || !is_name_character(text[end])))
+      return true;
   }
   return false;
 }

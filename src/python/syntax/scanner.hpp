@@ -66,8 +66,16 @@ std::size_t string_end(std::string_view text, std::size_t quote);
 std::size_t field_end(std::string_view text, std::size_t brace);
 /// The `Trait` bits of calling a function with this name, or with a name that ends so.
 std::uint8_t traits_of_calling(std::string_view name);
-/// Whether source text anywhere calls something that is named like a way to open a library.
-bool mentions_loading(std::string_view text);
+/// Where source text first calls, or renames, something that is named like a way to open a library; else npos.
+std::size_t first_load(std::string_view text);
+/// The names of the ways to open a library or to make one global, whether they are called or handed on.
+constexpr std::string_view loading_words[] = {"CDLL",         "PyDLL",          "LoadLibrary",    "LibraryLoader",
+                                              "RTLD_GLOBAL",  "dlopen",         "setdlopenflags", "cdll",
+                                              "load_library", "load_op_library"};
+/// A quick test, which any text that holds one of those passes.
+bool may_name_loader(std::string_view text);
+/// Whether `word` stands in `text` as a whole name, or as a whole part of a dotted one.
+bool mentions_word(std::string_view text, std::string_view word);
 void append_utf8(std::string& text, std::uint32_t code);
 /// Replaces a string literal's escapes.
 std::string unescape(std::string_view literal);

@@ -89,6 +89,7 @@ Source::Source(std::string_view path, Blob content) : path_(path) {
   } else {
     content_ = decode(std::move(content));
   }
+  may_name_loader_ = python::may_name_loader(text());
   root_ = Parser(*this, Scanner(text(), 0)).file();
 }
 

@@ -24,6 +24,7 @@ class Source {
   [[nodiscard]] const Node& root() const { return root_; }
   /// The `definition` node of a function or class; a lambda is its own.
   const Node& definition(const Node& unparsed);
+  [[nodiscard]] bool may_name_loader() const { return may_name_loader_; }
   int line_of(std::size_t offset);
 
   /// The first thing that could not be read, with its line.
@@ -42,6 +43,7 @@ class Source {
   std::unordered_map<const char*, Node> definitions_;
   std::string problem_;
   bool is_unread_ = false;
+  bool may_name_loader_ = false;
   // Lines are counted on demand, from the last place that was asked about.
   std::size_t counted_offset_ = 0;
   int counted_line_ = 1;
