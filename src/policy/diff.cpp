@@ -57,22 +57,31 @@ std::vector<Finding> drift(const std::vector<Change>& changes, const ruleset::Ru
   return findings;
 }
 
-std::map<std::string_view, Severity> worst_by_fingerprint(const std::vector<Finding>& findings) {
-  std::map<std::string_view, Severity> worst;
-  for (const Finding& finding : findings) {
-    worst[finding.fingerprint] = std::max(worst[finding.fingerprint], finding.severity);
-  }
-  return worst;
+std::vector<std::string> fingerprints_of(const Finding& finding) {
+  std::vector<std::string> all = finding.former_fingerprints;
+  all.push_back(finding.fingerprint);
+  return all;
+}
+
+/// Whether `later` took the place of `earlier` in another release, whose severities say nothing of this one's.
+bool succeeds(const Finding& later, const Finding& earlier) {
+  return earlier.former_fingerprints.empty() && has(later.former_fingerprints, earlier.fingerprint);
 }
 
 }  // namespace
 
 std::vector<Finding> new_findings(const std::vector<Finding>& findings, const std::vector<Finding>& known) {
-  const auto worst = worst_by_fingerprint(known);
+  std::map<std::string, std::vector<const Finding*>> by_fingerprint;
+  for (const Finding& old : known) {
+    for (const std::string& fingerprint : fingerprints_of(old)) by_fingerprint[fingerprint].push_back(&old);
+  }
   std::vector<Finding> result;
   for (const Finding& finding : findings) {
-    const auto old = worst.find(finding.fingerprint);
-    if (old == worst.end() || old->second < finding.severity) result.push_back(finding);
+    const auto covers = [&](const Finding* old) {
+      return old->severity >= finding.severity || succeeds(finding, *old) || succeeds(*old, finding);
+    };
+    const auto is_known = [&](const std::string& print) { return std::ranges::any_of(by_fingerprint[print], covers); };
+    if (std::ranges::none_of(fingerprints_of(finding), is_known)) result.push_back(finding);
   }
   return result;
 }

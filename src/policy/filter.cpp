@@ -41,9 +41,10 @@ bool matches(const Ignore& ignore, const Finding& finding) {
   };
   std::vector<std::string> files = finding.files;
   if (finding.location) files.push_back(finding.location->file);
+  std::vector<std::string> fingerprints = finding.former_fingerprints;
+  fingerprints.push_back(finding.fingerprint);
   return any(ignore.packages, finding.packages, matches_package) && any(ignore.paths, files, matches_path) &&
-         any(ignore.symbols, finding.symbols, matches_symbol) &&
-         any(ignore.fingerprints, {finding.fingerprint}, matches_any);
+         any(ignore.symbols, finding.symbols, matches_symbol) && any(ignore.fingerprints, fingerprints, matches_any);
 }
 
 std::string describe(const Ignore& ignore) {

@@ -85,6 +85,15 @@ Finding read_finding(const json& object) {
     finding.location = Location{text(*location, "file"), number(*location, "line")};
   }
   finding.environment = text(object, "environment");
+  if (const json* versions = member(object, "versions", json::value_t::object, "an object")) {
+    for (const auto& item : versions->items()) finding.versions[item.key()] = text(*versions, item.key().c_str());
+  }
+  if (const json* witness = member(object, "witness", json::value_t::object, "an object")) {
+    finding.witness = Witness{text(*witness, "conflict"), text(*witness, "reach"), texts(*witness, "path"),
+                              text(*witness, "difference")};
+  }
+  for (const std::string& former : texts(object, "former_fingerprints"))
+    finding.former_fingerprints.push_back(lower(trim(former)));
   return finding;
 }
 
@@ -161,12 +170,15 @@ void write_baseline(const std::string& path, const std::vector<Finding>& finding
   for (const auto& [key, finding] : sorted) {
     json entry;
     entry["fingerprint"] = finding->fingerprint;
+    if (!finding->former_fingerprints.empty()) entry["former_fingerprints"] = finding->former_fingerprints;
     entry["message"] = finding->message;
     entry["rule"] = finding->rule;
     entry["severity"] = std::string(to_string(finding->severity));
     document["findings"].push_back(std::move(entry));
   }
-  replace_host_file(path, document.dump(2, ' ', true, json::error_handler_t::replace) + '\n');
+  // A CI runner that is shown the file would take "##[" for a command. The escape reads back the same.
+  const std::string content = document.dump(2, ' ', true, json::error_handler_t::replace);
+  replace_host_file(path, replace_all(content, "##", "\\u0023\\u0023") + '\n');
 }
 
 }  // namespace linkclash::policy

@@ -22,7 +22,8 @@ struct Difference {
   std::vector<Change> changed;  ///< In version.
 };
 
-/// The findings that `known` lacks, or holds only at a lower severity.
+/// The findings that `known` lacks, or holds only at a lower severity. Any fingerprint, former ones too, identifies
+/// one.
 std::vector<Finding> new_findings(const std::vector<Finding>& findings, const std::vector<Finding>& known);
 Difference compare(const Report& before, const Report& after, const ruleset::RuleSet& rules);
 
