@@ -8,7 +8,7 @@ for finding in linkclash.scan(".venv").errors:
 
 from linkclash._commands import inventory, run_json, scan
 from linkclash._program import Error, program
-from linkclash._report import Component, Confidence, Finding, Report, Severity
+from linkclash._report import Component, Confidence, Finding, Report, Severity, Witness
 
 __all__ = [
     "Component",
@@ -17,6 +17,7 @@ __all__ = [
     "Finding",
     "Report",
     "Severity",
+    "Witness",
     "inventory",
     "program",
     "run_json",

@@ -14,6 +14,7 @@ from linkclash._report import Component, Report, Severity
 
 StrPath = Union[str, "os.PathLike[str]"]
 SCHEMA = 1
+INCOMPLETE = 2  # The exit status of a command that printed a document, but left something unread.
 
 
 def _each(option: str, values: StrPath | Iterable[StrPath] | None) -> list[str]:
@@ -71,6 +72,14 @@ def scan(
     return Report.from_json(document, passed=status == 0)
 
 
-def inventory(*targets: StrPath, arguments: Sequence[StrPath] = ()) -> tuple[Component, ...]:
-    """The known libraries in the targets, shared or embedded."""
-    return tuple(map(Component.from_json, run_json("inventory", *targets, arguments=arguments)[1]["components"]))
+def inventory(
+    *targets: StrPath, allow_incomplete: bool = False, arguments: Sequence[StrPath] = ()
+) -> tuple[Component, ...]:
+    """The known libraries in the targets, shared or embedded.
+
+    Raises `Error` when some file could not be read, unless that is allowed here or by the configuration.
+    """
+    status, document = run_json("inventory", *targets, arguments=arguments)
+    if status == INCOMPLETE and not allow_incomplete:
+        raise Error(f"the inventory is incomplete: could not read {', '.join(document['unread'])}")
+    return tuple(map(Component.from_json, document["components"]))

@@ -10,6 +10,16 @@ Confidence = Literal["low", "medium", "high"]
 
 
 @dataclass(frozen=True)
+class Witness:
+    """Why a finding has its severity."""
+
+    conflict: str
+    reach: str
+    path: tuple[str, ...]
+    difference: str
+
+
+@dataclass(frozen=True)
 class Finding:
     rule: str
     severity: Severity
@@ -31,6 +41,20 @@ class Finding:
         values = {key: raw[key] for key in ("rule", "severity", "confidence", "message", "fix", "fingerprint")}
         values.update({key: tuple(raw[key]) for key in ("packages", "files", "symbols", "bad_order", "safe_order")})
         return cls(**values, raw=raw)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of `packages`, where known."""
+        return dict(self.raw.get("versions", {}))
+
+    @property
+    def witness(self) -> Witness | None:
+        raw = self.raw.get("witness")
+        return Witness(raw["conflict"], raw["reach"], tuple(raw["path"]), raw["difference"]) if raw else None
+
+    @property
+    def former_fingerprints(self) -> tuple[str, ...]:
+        return tuple(self.raw.get("former_fingerprints", ()))
 
     def __str__(self) -> str:
         return f"{self.severity}[{self.rule}]: {self.message}"
@@ -67,6 +91,16 @@ class Report:
     def from_json(cls, raw: dict[str, Any], *, passed: bool) -> Report:
         findings = tuple(map(Finding.from_json, raw["findings"]))
         return cls(passed, raw["complete"], findings, tuple(map(Component.from_json, raw["components"])), raw)
+
+    @property
+    def unread(self) -> tuple[str, ...]:
+        """The files that could not be read, or were skipped."""
+        return tuple(self.raw["unread"])
+
+    @property
+    def not_followed(self) -> tuple[str, ...]:
+        """One message for each load, import or piece of source that analysis could not follow."""
+        return tuple(place["message"] for place in self.raw.get("not_followed", ()))
 
     @property
     def errors(self) -> tuple[Finding, ...]:

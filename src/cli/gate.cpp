@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "coverage.hpp"
 #include "linkclash/base/host_files.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/severity.hpp"
@@ -68,18 +69,19 @@ void Gate::add_options(Command& command) {
            concat("The least severity that fails the run (", usual_fail_on_, " unless configured)"),
            &fail_on_,
            {"error", "warning", "note", "never"}},
-          {"--allow-incomplete", "", "Pass although some files could not be read", &allow_incomplete_},
           list_option("--select", "RULE,...", "Report only these rules or families", select_),
           list_option("--ignore", "RULE,...", "Leave out these rules or families", ignore_),
           list_option("--severity", "RULE=LEVEL", "Regrade a rule or family", severities_),
       });
 }
 
-void Gate::configure(policy::Config& config) {
-  for (const std::string& output : outputs_) parse_output(output);
+void Gate::configure(Session& session) {
+  for (const std::string& output : outputs_) {
+    if (const std::string file = parse_output(output).second; file != "-") session.outputs().add("--output", file);
+  }
+  policy::Config& config = session.config();
   if (!fail_on_.empty()) config.fail_on = fail_on_;
   if (config.fail_on.empty()) config.fail_on = usual_fail_on_;
-  config.allow_incomplete = config.allow_incomplete || allow_incomplete_;
   if (!select_.empty()) {  // It starts the choice of rules afresh, as ruff's does.
     config.select.clear();
     config.disabled.clear();
@@ -124,9 +126,8 @@ void Gate::publish(const report::Scan& scan, const Render& render) const {
 }
 
 int Gate::exit_status(const report::Scan& scan) {
-  if (std::ranges::any_of(scan.report.findings, [&](const Finding& finding) { return scan.fails(finding); }))
-    return found;
-  return scan.report.complete() || scan.allow_incomplete ? passed : failed;
+  const bool fails = std::ranges::any_of(scan.report.findings, [&](const Finding& one) { return scan.fails(one); });
+  return cli::exit_status(fails ? found : passed, scan.unchecked, scan.allow_incomplete);
 }
 
 Report full_report(audit::Audit& audit, const policy::Config& config) {

@@ -13,8 +13,9 @@ class Gate {
   explicit Gate(std::string usual_fail_on) : usual_fail_on_(std::move(usual_fail_on)) {}
 
   void add_options(Command& command);
-  /// Lays the flags over the configuration. Throws Error for a bad one, so call it before the audit.
-  void configure(policy::Config& config);
+  /// Lays the flags over the configuration, and checks the outputs. Throws Error for a bad one, so call it before the
+  /// audit.
+  void configure(Session& session);
 
   /// The report must outlive the result.
   [[nodiscard]] static report::Scan view(const Report& report, const ruleset::RuleSet& rules,
@@ -29,7 +30,6 @@ class Gate {
   std::string format_;
   std::vector<std::string> outputs_;
   std::string fail_on_;
-  bool allow_incomplete_ = false;
   std::vector<std::string> select_;
   std::vector<std::string> ignore_;
   std::vector<std::string> severities_;

@@ -2,6 +2,7 @@
 
 #include "linkclash/base/host_files.hpp"
 #include "linkclash/base/limits.hpp"
+#include "linkclash/base/path.hpp"
 #include "linkclash/environment/targets.hpp"
 #include "terminal.hpp"
 
@@ -28,6 +29,30 @@ template <typename Kept>
 Kept& keep_until_exit(std::unique_ptr<Kept> kept) {
   static auto* const all = new std::vector<std::unique_ptr<Kept>>;
   return *all->emplace_back(std::move(kept));
+}
+
+std::vector<std::string> named_inputs(const Options& options) {
+  std::vector<std::string> paths = options.sources;
+  paths.insert(paths.end(), options.python_path.begin(), options.python_path.end());
+  for (const std::string& mount : options.mounts) paths.push_back(mount.substr(0, mount.find(':')));
+  for (const std::string& target : options.targets) {
+    for (const std::string& path : paths_in_target(target)) paths.push_back(path);
+  }
+  return paths;
+}
+
+/// What an interpreter, or no target at all, stands for.
+std::vector<std::string> found_inputs(const environment::Environment& environment) {
+  if (!environment.on_host || !environment.python) return {};
+  std::vector<std::string> paths = environment.python->module_path;
+  paths.push_back(environment.python->executable);
+  if (environment.python->prefix != environment.python->base_prefix) paths.push_back(environment.python->prefix);
+  for (const std::string& binary : environment.binaries) {
+    if (std::ranges::none_of(environment.python->module_path,
+                             [&](const std::string& folder) { return is_within(binary, folder); }))
+      paths.push_back(binary);
+  }
+  return paths;
 }
 
 void add_group(Command& command, const std::string& group, std::vector<Option> options) {
@@ -61,6 +86,8 @@ void Session::add_rule_options(Command& command) {
 }
 
 void Session::add_options(Command& command) {
+  command.options.push_back(
+      {"--allow-incomplete", "", "Pass although some files could not be read", &allow_incomplete_});
   add_group(
       command, "Target",
       {
@@ -89,9 +116,11 @@ void Session::add_options(Command& command) {
 policy::Config& Session::config() {
   if (config_) return *config_;
   if (no_config_ && !config_file_.empty()) fail("--config and --no-config cannot both be given");
-  if (no_config_) return config_.emplace();
-  return config_.emplace(config_file_.empty() ? policy::find_config(current_folder())
-                                              : policy::read_config(config_file_));
+  policy::Config found;
+  if (!no_config_)
+    found = config_file_.empty() ? policy::find_config(current_folder()) : policy::read_config(config_file_);
+  found.allow_incomplete = found.allow_incomplete || allow_incomplete_;
+  return config_.emplace(std::move(found));
 }
 
 Options Session::options() { return policy::overlay(config().options, flags_); }
@@ -104,8 +133,18 @@ binary::Reader Session::prepare_reading() {
   return reader_ == "lief" ? binary::Reader::lief : binary::Reader::mapped;
 }
 
+audit::Audit& Session::audit() {
+  if (audit_ == nullptr) audit_ = &audit(options());
+  return *audit_;
+}
+
 audit::Audit& Session::audit(const Options& chosen) {
-  return keep_until_exit(std::make_unique<audit::Audit>(chosen, prepare_reading()));
+  outputs_.keep_out_of(named_inputs(chosen));
+  outputs_.keep_out_of({config().file});
+  audit::Audit& opened = keep_until_exit(std::make_unique<audit::Audit>(chosen, prepare_reading()));
+  if (outputs_.empty()) return opened;
+  for (const auto& subject : opened.subjects()) outputs_.keep_out_of(found_inputs(subject->environment()));
+  return opened;
 }
 
 std::vector<audit::Subject*> Session::chosen(const std::vector<std::unique_ptr<audit::Subject>>& all) const {
@@ -153,28 +192,6 @@ audit::Subject& Session::subject_with(const std::vector<std::string>& modules) {
                                 " environments; --environment picks another"));
   }
   return *able.front();
-}
-
-std::vector<std::string> warn_of_unread(const std::vector<audit::Subject*>& subjects) {
-  std::vector<std::string> unread;
-  const auto warn = [&](const std::string& path, const std::string& cause) {
-    if (cause.empty() || has(unread, path)) return;
-    unread.push_back(path);
-    tell(Severity::warning, concat("cannot read ", path, ": ", cause));
-  };
-  for (audit::Subject* subject : subjects) {
-    const environment::Environment& environment = subject->environment();
-    for (const Problem& problem : environment.problems) {
-      if (problem.loadable) warn(problem.path, problem.cause);
-    }
-    const loader::Catalog& catalog = subject->catalog();
-    if (catalog.files().size() == environment.binaries.size()) continue;
-    for (const std::string& path : environment.binaries) {
-      if (catalog.at(path) == nullptr)
-        warn(environment.tree->display(path), subject->context().objects.get(path).problem);
-    }
-  }
-  return unread;
 }
 
 }  // namespace linkclash::cli

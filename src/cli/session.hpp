@@ -7,6 +7,7 @@
 #include "command.hpp"
 #include "linkclash/audit/audit.hpp"
 #include "linkclash/policy/config.hpp"
+#include "outputs.hpp"
 
 namespace linkclash::cli {
 
@@ -26,7 +27,11 @@ class Session {
   /// The flags, laid over the configuration.
   Options options();
 
-  audit::Audit& audit() { return audit(options()); }
+  /// The files that the command will write. `audit` keeps them out of what it opens.
+  Outputs& outputs() { return outputs_; }
+
+  /// That of `options`, opened once.
+  audit::Audit& audit();
   audit::Audit& audit(const Options& chosen);
   /// The environments of `audit` that --environment leaves. Throws Error when there is none.
   std::vector<audit::Subject*> subjects();
@@ -43,13 +48,13 @@ class Session {
   Options flags_;
   std::string config_file_;
   bool no_config_ = false;
+  bool allow_incomplete_ = false;
   std::string environment_;
   std::string reader_ = "mapped";
   std::array<std::string, 5> limits_;
   std::optional<policy::Config> config_;
+  Outputs outputs_;
+  audit::Audit* audit_ = nullptr;
 };
-
-/// Warns of each file of the target that could not be read, so that a partial view never looks whole, and lists them.
-std::vector<std::string> warn_of_unread(const std::vector<audit::Subject*>& subjects);
 
 }  // namespace linkclash::cli

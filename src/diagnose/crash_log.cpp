@@ -10,9 +10,9 @@ namespace linkclash::diagnose {
 namespace {
 
 constexpr std::size_t longest_line = 4000;
-constexpr std::size_t most_clues = 8;         // Of one signature.
-constexpr std::size_t most_frames = 200'000;  // Of one pattern.
-constexpr std::size_t widest_gap = 40;        // Lines of source between two frames, as pytest prints them.
+constexpr std::size_t most_clues = 8;          // Of one signature.
+constexpr std::size_t most_matches = 200'000;  // Of one pattern.
+constexpr std::size_t widest_gap = 40;         // Lines of source between two frames, as pytest prints them.
 constexpr char escape = '\x1b';
 
 /// The length of the terminal's control sequence that `text` starts with (ECMA-48).
@@ -44,6 +44,7 @@ class PlainText {
     std::erase(narrow, '\0');
     for (const std::string_view raw_line : split_lines(narrow)) {
       std::string line = without_controls(raw_line);
+      if (line.size() >= longest_line && first_cut_line_ == 0) first_cut_line_ = starts_.size() + 1;
       for (const ruleset::Regex& prefix : prefixes) {
         const auto found = prefix.find(line);
         if (found && found->whole.data() == line.data()) line.erase(0, found->whole.size());
@@ -54,6 +55,21 @@ class PlainText {
   }
 
   [[nodiscard]] std::string_view text() const { return text_; }
+  std::vector<ruleset::Match> matches(const ruleset::Regex& pattern) {
+    std::vector<ruleset::Match> found = pattern.find_all(text_, most_matches);
+    if (found.size() == most_matches) {
+      add_once(gaps_, concat("the log was only partly searched after line ", line_number(found.back().whole)));
+    }
+    return found;
+  }
+  void add_gap(std::string gap) { gaps_.push_back(std::move(gap)); }
+  [[nodiscard]] std::vector<std::string> gaps() const {
+    std::vector<std::string> all = gaps_;
+    if (first_cut_line_ == 0) return all;
+    all.push_back(
+        concat("long lines of the log, from line ", first_cut_line_, " on, were read only to column ", longest_line));
+    return all;
+  }
   /// Of a view into `text`, from 1.
   [[nodiscard]] std::size_t line_number(std::string_view part) const {
     const auto offset = static_cast<std::size_t>(part.data() - text_.data());
@@ -67,6 +83,8 @@ class PlainText {
 
  private:
   std::string text_;
+  std::vector<std::string> gaps_;
+  std::size_t first_cut_line_ = 0;
   std::vector<std::size_t> starts_;
 };
 
@@ -79,14 +97,18 @@ std::vector<Mention> mentions_in(const ruleset::Match& match, const std::vector<
 }
 
 /// The end of a log matters most, so the last matches are kept.
-std::vector<Clue> find_clues(const PlainText& plain, const Patterns& patterns) {
+std::vector<Clue> find_clues(PlainText& plain, const Patterns& patterns) {
   std::vector<Clue> clues;
   for (const Signature& signature : patterns.signatures) {
-    const std::vector<ruleset::Match> matches = signature.pattern.find_all(plain.text());
+    const std::vector<ruleset::Match> matches = plain.matches(signature.pattern);
     std::vector<std::string_view> kept;
-    for (auto match = matches.rbegin(); match != matches.rend() && kept.size() < most_clues; ++match) {
+    for (auto match = matches.rbegin(); match != matches.rend(); ++match) {
       const std::size_t line = plain.line_number(match->whole);
       if (has(kept, plain.line(line))) continue;
+      if (kept.size() == most_clues) {
+        plain.add_gap(concat("messages of the kind ", signature.id, " up to line ", line, " of the log were left out"));
+        break;
+      }
       kept.push_back(plain.line(line));
       clues.push_back({&signature, line, std::string(kept.back()), mentions_in(*match, signature.captures)});
     }
@@ -102,13 +124,13 @@ struct StackLine {
   Frame frame;
 };
 
-std::map<std::size_t, StackLine> find_stack_lines(const PlainText& plain, const Patterns& patterns) {
+std::map<std::size_t, StackLine> find_stack_lines(PlainText& plain, const Patterns& patterns) {
   std::map<std::size_t, StackLine> lines;
   for (const StackStart& start : patterns.stacks) {
-    for (const auto& match : start.pattern.find_all(plain.text())) lines[plain.line_number(match.whole)].start = &start;
+    for (const auto& match : plain.matches(start.pattern)) lines[plain.line_number(match.whole)].start = &start;
   }
   for (const FramePattern& pattern : patterns.frames) {
-    for (const ruleset::Match& match : pattern.pattern.find_all(plain.text(), most_frames)) {
+    for (const ruleset::Match& match : plain.matches(pattern.pattern)) {
       StackLine& line = lines[plain.line_number(match.whole)];
       if (line.pattern != nullptr) continue;
       line.pattern = &pattern;
@@ -120,7 +142,7 @@ std::map<std::size_t, StackLine> find_stack_lines(const PlainText& plain, const 
   return lines;
 }
 
-std::vector<Stack> find_stacks(const PlainText& plain, const Patterns& patterns) {
+std::vector<Stack> find_stacks(PlainText& plain, const Patterns& patterns) {
   std::vector<Stack> stacks;
   bool is_open = false;
   bool is_bystander = false;
@@ -145,12 +167,12 @@ std::vector<Stack> find_stacks(const PlainText& plain, const Patterns& patterns)
 
 std::string_view first_group(const ruleset::Match& match) { return match.groups.empty() ? "" : match.groups.front(); }
 
-std::string find_last_test(const PlainText& plain, const Patterns& patterns, const std::vector<Clue>& clues) {
+std::string find_last_test(PlainText& plain, const Patterns& patterns, const std::vector<Clue>& clues) {
   const auto death = std::ranges::find_if(clues, [](const Clue& clue) { return clue.signature->fatal; });
   std::size_t latest = 0;
   std::string_view test;
   for (const ruleset::Regex& pattern : patterns.tests) {
-    for (const ruleset::Match& match : pattern.find_all(plain.text())) {
+    for (const ruleset::Match& match : plain.matches(pattern)) {
       const std::size_t line = plain.line_number(match.whole);
       if (line < latest || (death != clues.end() && line > death->line)) continue;
       latest = line;
@@ -163,11 +185,11 @@ std::string find_last_test(const PlainText& plain, const Patterns& patterns, con
 }  // namespace
 
 CrashLog read_log(std::string_view text, const Patterns& patterns) {
-  const PlainText plain(text, patterns.prefixes);
+  PlainText plain(text, patterns.prefixes);
   CrashLog log{.clues = find_clues(plain, patterns), .stacks = find_stacks(plain, patterns)};
   log.last_test = find_last_test(plain, patterns, log.clues);
   for (const ruleset::Regex& pattern : patterns.modules) {
-    for (const ruleset::Match& match : pattern.find_all(plain.text(), most_clues)) {
+    for (const ruleset::Match& match : plain.matches(pattern)) {
       for (const std::string_view item : split(first_group(match), ',')) {
         log.modules.emplace_back(trim(item).substr(0, trim(item).find(' ')));
       }
@@ -176,6 +198,7 @@ CrashLog read_log(std::string_view text, const Patterns& patterns) {
   for (const Alibi& alibi : patterns.alibis) {
     if (alibi.pattern.find(plain.text())) log.alibi = alibi.meaning;
   }
+  log.gaps = plain.gaps();
   return log;
 }
 

@@ -60,7 +60,7 @@ void add_clues(Page& page, const diagnose::CrashLog& log) {
   if (!log.last_test.empty()) page.add("  last test: ", Tone::dim).line(log.last_test);
 }
 
-std::string triage_text(const Triage& triage, bool complete, const Style& style) {
+std::string triage_text(const Triage& triage, const Unchecked& unchecked, const Style& style) {
   constexpr auto titles = std::to_array<std::string_view>({"Possible cause", "Likely cause", "Cause"});
   Page page(style);
   add_clues(page, triage.log);
@@ -74,7 +74,7 @@ std::string triage_text(const Triage& triage, bool complete, const Style& style)
   }
   if (shown < total) page.gap().line(concat("--verbose shows ", total - shown, " more."), Tone::dim);
   if (total == 0) {
-    page.gap().line(concat("Result: no native clash found", complete ? "" : " in what could be read",
+    page.gap().line(concat("Result: no native clash found", proviso(unchecked),
                            triage.not_ruled_out.empty() ? "." : " that the log points to."),
                     Tone::strong);
   }
@@ -115,7 +115,7 @@ void add_confirmation(Page& page, const Confirmation& confirmation) {
   for (const std::string& line : confirmation.reproducer) page.line(line);
 }
 
-std::string confirmations_text(const std::vector<Confirmation>& confirmations, bool complete, const Style& style) {
+std::string confirmations_text(const std::vector<Confirmation>& confirmations, const Style& style) {
   Page page(style);
   for (const Confirmation& confirmation : confirmations) add_confirmation(page, confirmation);
   const auto reproduced = std::ranges::count(confirmations, Verdict::reproduced, &Confirmation::verdict);
@@ -123,7 +123,6 @@ std::string confirmations_text(const std::vector<Confirmation>& confirmations, b
                       ? "Nothing to confirm: there is no error or warning that a run could show."
                       : concat(reproduced, " of ", counted(confirmations.size(), "finding"), " failed as predicted."),
                   Tone::strong);
-  if (!complete) page.line("The audit is incomplete, so there may be more.", Tone::warning);
   return page.text();
 }
 
@@ -150,24 +149,24 @@ Json confirmation_json(const Confirmation& confirmation) {
 
 }  // namespace
 
-std::string render_triage(std::string_view format, const Triage& triage, bool complete, const Style& style) {
-  if (format == "text") return triage_text(triage, complete, style);
-  const Json document = Json::document({
-      {"complete", complete},
-      {"clues", Json::array(triage.log.clues, clue_json)},
-      {"last_test", Json::text_or_null(triage.log.last_test)},
-      {"findings", Json::array(triage.explanations, explanation_json)},
-      {"not_ruled_out", Json::array(triage.not_ruled_out, finding_json)},
-      {"ruled_out", triage.ruled_out},
-      {"next_steps", triage.next_steps},
-  });
-  return document.dump();
+std::string render_triage(std::string_view format, const Triage& triage, const Unchecked& unchecked,
+                          const Style& style) {
+  if (format == "text") return triage_text(triage, unchecked, style);
+  const Json json = document(unchecked, {
+                                            {"clues", Json::array(triage.log.clues, clue_json)},
+                                            {"last_test", Json::text_or_null(triage.log.last_test)},
+                                            {"findings", Json::array(triage.explanations, explanation_json)},
+                                            {"not_ruled_out", Json::array(triage.not_ruled_out, finding_json)},
+                                            {"ruled_out", triage.ruled_out},
+                                            {"next_steps", triage.next_steps},
+                                        });
+  return json.dump();
 }
 
-std::string render_confirmations(std::string_view format, const std::vector<Confirmation>& confirmations, bool complete,
-                                 const Style& style) {
-  if (format == "text") return confirmations_text(confirmations, complete, style);
-  return Json::document({{"complete", complete}, {"findings", Json::array(confirmations, confirmation_json)}}).dump();
+std::string render_confirmations(std::string_view format, const std::vector<Confirmation>& confirmations,
+                                 const Unchecked& unchecked, const Style& style) {
+  if (format == "text") return confirmations_text(confirmations, style);
+  return document(unchecked, {{"findings", Json::array(confirmations, confirmation_json)}}).dump();
 }
 
 }  // namespace linkclash::report

@@ -37,7 +37,7 @@ std::string difference_text(const policy::Difference& difference, const Scan& sc
   }
   if (!fixed.empty()) page.gap().line("Fixed", Tone::strong).table(fixed, 2);
   add_libraries(page, difference);
-  add_unread(page.gap(), scan.report);
+  add_unchecked(page.gap(), scan.unchecked);
   const auto or_nothing = [](const std::string& tallied) { return tallied.empty() ? "nothing" : tallied; };
   page.wrapped(concat("New: ", or_nothing(tally(scan.report.findings, Severity::note)),
                       ". Fixed: ", or_nothing(tally(difference.fixed, Severity::note)), '.'),
@@ -45,27 +45,25 @@ std::string difference_text(const policy::Difference& difference, const Scan& sc
   return page.text();
 }
 
-std::string difference_json(const policy::Difference& difference) {
+std::string difference_json(const policy::Difference& difference, const Unchecked& unchecked) {
   const auto change_json = [](const policy::Change& change) {
     return Json::object({{"old", component_json(change.before)}, {"new", component_json(change.after)}});
   };
-  const Json document = Json::document({
-      {"complete", difference.report.complete()},
-      {"unread", difference.report.unread},
-      {"findings", Json::array(difference.report.findings, finding_json)},
-      {"fixed", Json::array(difference.fixed, finding_json)},
-      {"added", Json::array(difference.added, component_json)},
-      {"removed", Json::array(difference.removed, component_json)},
-      {"changed", Json::array(difference.changed, change_json)},
-  });
-  return document.dump();
+  const Json json = document(unchecked, {
+                                            {"findings", Json::array(difference.report.findings, finding_json)},
+                                            {"fixed", Json::array(difference.fixed, finding_json)},
+                                            {"added", Json::array(difference.added, component_json)},
+                                            {"removed", Json::array(difference.removed, component_json)},
+                                            {"changed", Json::array(difference.changed, change_json)},
+                                        });
+  return json.dump();
 }
 
 }  // namespace
 
 std::string render_difference(std::string_view format, const policy::Difference& difference, const Scan& scan) {
   if (format == "text") return difference_text(difference, scan);
-  return format == "json" ? difference_json(difference) : render(format, scan);
+  return format == "json" ? difference_json(difference, scan.unchecked) : render(format, scan);
 }
 
 }  // namespace linkclash::report

@@ -51,6 +51,28 @@ std::size_t first_visible(std::string_view line) {
   return at;
 }
 
+/// GitHub links addresses, @names and #numbers after it has read the escapes, so only a code span keeps them text.
+bool may_become_link(std::string_view word) {
+  const std::size_t hash = word.rfind('#');
+  const bool has_number = hash != std::string_view::npos && word.find_first_of("0123456789", hash) == hash + 1;
+  return has_number || contains(lower(word), "www.") || contains(word, "://") || contains(word, "@");
+}
+
+std::string code_span(std::string_view word) {
+  if (!contains(word, "`")) return concat('`', word, '`');
+  const std::string fence(std::ranges::count(word, '`') + 1, '`');
+  return concat(fence, ' ', word, ' ', fence);
+}
+
+std::string with_backslashes(std::string_view word) {
+  std::string result;
+  for (const char byte : word) {
+    if (contains("\\`*_[]<>|~&#!$", {&byte, 1})) result += '\\';
+    result += byte;
+  }
+  return result;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -98,12 +120,12 @@ std::string escape_xml(std::string_view text) {
 }
 
 std::string escape_markdown(std::string_view text) {
-  std::string result;
-  for (const char byte : printable(text)) {
-    if (contains("\\`*_[]<>|~&#!$@", {&byte, 1})) result += '\\';
-    result += byte;
+  const std::string safe = printable(text);
+  std::vector<std::string> words;
+  for (const std::string_view word : split(safe, ' ')) {
+    words.push_back(may_become_link(word) ? code_span(word) : with_backslashes(word));
   }
-  return result;
+  return join(words, " ");
 }
 
 std::string escape_uri(std::string_view path) {

@@ -77,7 +77,7 @@ std::string mermaid_string(std::string_view text) {
 
 }  // namespace
 
-std::string graph_json(const std::vector<NamedGraph>& graphs, const std::vector<std::string>& unread) {
+std::string graph_json(const std::vector<NamedGraph>& graphs, const Unchecked& unchecked) {
   Json objects = Json::array();
   Json cycles = Json::array();
   for (const NamedGraph& named : graphs) {
@@ -86,7 +86,7 @@ std::string graph_json(const std::vector<NamedGraph>& graphs, const std::vector<
       cycles.append(Json::array(cycle, [](const loader::File* file) { return file->display; }));
     }
   }
-  return Json::document({{"unread", unread}, {"objects", std::move(objects)}, {"cycles", std::move(cycles)}}).dump();
+  return document(unchecked, {{"objects", std::move(objects)}, {"cycles", std::move(cycles)}}).dump();
 }
 
 std::string graph_dot(const std::vector<NamedGraph>& graphs) {

@@ -45,7 +45,8 @@ Json library_json(const Inventory::Item& item, std::string_view reference) {
 
 std::string inventory_text(const Inventory& inventory, const Style& style) {
   Page page({.colour = style.colour});
-  if (inventory.items.empty()) return page.line("No known library found.").text();
+  if (inventory.items.empty())
+    return page.line(concat("No known library found", proviso(inventory.unchecked), '.')).text();
   std::vector<Row> rows(1);
   for (const char* title : {"LIBRARY", "VERSION", "LINKAGE", "PACKAGE", "FILE"}) rows[0].push_back({title, Tone::dim});
   std::set<std::string_view> names;
@@ -67,7 +68,7 @@ std::string inventory_text(const Inventory& inventory, const Style& style) {
 
 std::string inventory_json(const Inventory& inventory) {
   const auto item_json = [](const Inventory::Item& item) { return component_json(item.component); };
-  return Json::document({{"unread", inventory.unread}, {"components", Json::array(inventory.items, item_json)}}).dump();
+  return document(inventory.unchecked, {{"components", Json::array(inventory.items, item_json)}}).dump();
 }
 
 std::string inventory_cyclonedx(const Inventory& inventory) {
@@ -90,11 +91,14 @@ std::string inventory_cyclonedx(const Inventory& inventory) {
     dependencies.append(Json::object({{"ref", reference}, {"dependsOn", libraries.mapped()}}));
   }
   Json tool = Json::object({{"type", "application"}, {"name", "linkclash"}, {"version", program_version()}});
+  Json gaps = Json::array();
+  for (const std::string& path : inventory.unchecked.unread) gaps.append(property("unread", path));
+  for (const std::string& place : place_messages(inventory.unchecked)) gaps.append(property("not-followed", place));
   Json metadata = Json::object({
       {"tools", Json::object({{"components", Json::array(std::move(tool))}})},
-      {"properties", Json::array(inventory.unread, [](const std::string& path) { return property("unread", path); })},
+      {"properties", std::move(gaps)},
   });
-  const Json document = Json::object({
+  const Json bom = Json::object({
       {"bomFormat", "CycloneDX"},
       {"specVersion", "1.5"},
       {"version", 1},
@@ -102,7 +106,7 @@ std::string inventory_cyclonedx(const Inventory& inventory) {
       {"components", std::move(components)},
       {"dependencies", std::move(dependencies)},
   });
-  return document.dump();
+  return bom.dump();
 }
 
 }  // namespace linkclash::report

@@ -18,7 +18,8 @@ std::string arguments_of(const TestGroup& group) {
   std::vector<std::string> words;
   for (const std::string& file : group.files)
     words.push_back(quote_word(printable(file.starts_with('-') ? "./" + file : file)));
-  return join(words, " ");
+  // Empty quotes break what a CI runner would obey, and mean nothing to the shell. A word with "#" is within quotes.
+  return replace_all(replace_all(join(words, " "), "##[", "##''["), "##vso[", "##vso''[");
 }
 
 std::string headline(const TestConflict& conflict) {
@@ -35,12 +36,14 @@ std::string headline(const TestConflict& conflict) {
                 " with itself, which no grouping cures:");
 }
 
-std::string text(const Isolation& isolation, const Style& style) {
+std::string text(const Isolation& isolation, const Unchecked& unchecked, const Style& style) {
   Page page(style);
   std::size_t files = 0;
   for (const TestGroup& group : isolation.groups) files += group.files.size();
   if (isolation.conflicts.empty() && isolation.groups.size() == 1) {
-    return page.line(concat("No conflict: ", counted(files, "test file"), " can run in one process."), Tone::good)
+    return page
+        .line(concat("No conflict", proviso(unchecked), ": ", counted(files, "test file"), " can run in one process."),
+              unchecked.empty() ? Tone::good : Tone::strong)
         .text();
   }
   std::vector<std::string> explained;
@@ -77,15 +80,17 @@ Json conflict_json(const TestConflict& conflict) {
   });
 }
 
-std::string json(const Isolation& isolation) {
+std::string json(const Isolation& isolation, const Unchecked& unchecked) {
   const auto& groups = isolation.groups;
-  const Json document = Json::document({
-      {"groups", Json::array(groups, [](const TestGroup& group) { return Json(group.files); })},
-      {"order_matters", Json::array(groups, [](const TestGroup& group) { return Json(group.order_matters); })},
-      {"import_first", Json::array(groups, [](const TestGroup& group) { return Json(group.import_first); })},
-      {"conflicts", Json::array(isolation.conflicts, conflict_json)},
-  });
-  return document.dump();
+  const Json result = document(
+      unchecked,
+      {
+          {"groups", Json::array(groups, [](const TestGroup& group) { return Json(group.files); })},
+          {"order_matters", Json::array(groups, [](const TestGroup& group) { return Json(group.order_matters); })},
+          {"import_first", Json::array(groups, [](const TestGroup& group) { return Json(group.import_first); })},
+          {"conflicts", Json::array(isolation.conflicts, conflict_json)},
+      });
+  return result.dump();
 }
 
 /// On one line, as $GITHUB_OUTPUT takes a value.
@@ -102,10 +107,11 @@ std::string matrix(const Isolation& isolation) {
 
 }  // namespace
 
-std::string render_isolation(std::string_view format, const Isolation& isolation, const Style& style) {
-  if (format == "json") return json(isolation);
+std::string render_isolation(std::string_view format, const Isolation& isolation, const Unchecked& unchecked,
+                             const Style& style) {
+  if (format == "json") return json(isolation, unchecked);
   if (format == "matrix") return matrix(isolation);
-  if (format == "text") return text(isolation, style);
+  if (format == "text") return text(isolation, unchecked, style);
   std::string commands;
   for (const TestGroup& group : isolation.groups) commands += concat("pytest ", arguments_of(group), '\n');
   return commands;

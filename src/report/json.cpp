@@ -22,17 +22,18 @@ Json::~Json() = default;
 Json Json::object(std::initializer_list<Member> members) {
   Json result;
   result.value_->json = nlohmann::ordered_json::object();
-  // Growing would copy every value so far: the keys are const, so the members cannot be moved.
-  result.value_->json.get_ref<nlohmann::ordered_json::object_t&>().reserve(members.size() + 1);
-  for (const Member& member : members) result.set(member.key, std::move(member.value));
+  result.add(members);
   return result;
 }
 
-Json Json::document(std::initializer_list<Member> members) {
-  Json result = object({{"schema", 1}});
-  result.value_->json.get_ref<nlohmann::ordered_json::object_t&>().reserve(members.size() + 1);
-  for (const Member& member : members) result.set(member.key, std::move(member.value));
-  return result;
+Json Json::document(std::initializer_list<Member> members) { return std::move(object({{"schema", 1}}).add(members)); }
+
+Json& Json::add(std::initializer_list<Member> members) {
+  // Growing would copy every value so far: the keys are const, so the members cannot be moved.
+  auto& object = value_->json.get_ref<nlohmann::ordered_json::object_t&>();
+  object.reserve(object.size() + members.size() + 1);
+  for (const Member& member : members) set(member.key, std::move(member.value));
+  return *this;
 }
 
 Json Json::array() {

@@ -25,7 +25,7 @@ Json constraint_json(const advice::Constraint& constraint) {
 
 }  // namespace
 
-std::string order_text(const advice::ImportOrder& order, const Style& style) {
+std::string order_text(const advice::ImportOrder& order, const Unchecked& unchecked, const Style& style) {
   Page page(style);
   if (!order.exists()) {
     page.line("No import order is safe.", Tone::error);
@@ -33,22 +33,24 @@ std::string order_text(const advice::ImportOrder& order, const Style& style) {
     for (const Finding& finding : order.unavoidable) add_finding(page, finding);
     return page.text();
   }
-  if (order.constraints.empty()) page.line("Any import order is safe.", Tone::good);
+  if (order.constraints.empty())
+    page.line(concat("Any import order is safe", proviso(unchecked), '.'),
+              unchecked.empty() ? Tone::good : Tone::strong);
   if (!order.modules.empty()) page.gap();
   for (const std::string& module : order.modules) page.line(concat("import ", module), Tone::strong);
   if (!order.constraints.empty()) add_constraints(page.gap().line("Because:"), order.constraints);
   return page.text();
 }
 
-std::string order_json(const advice::ImportOrder& order) {
-  const Json document = Json::document({
-      {"exists", order.exists()},
-      {"order", order.modules},
-      {"constraints", Json::array(order.constraints, constraint_json)},
-      {"cycle", Json::array(order.cycle, constraint_json)},
-      {"unavoidable", Json::array(order.unavoidable, finding_json)},
-  });
-  return document.dump();
+std::string order_json(const advice::ImportOrder& order, const Unchecked& unchecked) {
+  const Json json = document(unchecked, {
+                                            {"exists", order.exists()},
+                                            {"order", order.modules},
+                                            {"constraints", Json::array(order.constraints, constraint_json)},
+                                            {"cycle", Json::array(order.cycle, constraint_json)},
+                                            {"unavoidable", Json::array(order.unavoidable, finding_json)},
+                                        });
+  return json.dump();
 }
 
 }  // namespace linkclash::report

@@ -33,10 +33,9 @@ std::string origin_of(const check::Context& context, const Opening& opening) {
 }
 
 std::string failure_text(const loader::Failure& failure) {
-  constexpr auto kinds = std::to_array<std::string_view>({"library not found", "unreadable file", "wrong architecture",
-                                                          "version not found", "undefined symbol", "no static TLS left",
-                                                          "needs an executable stack", "duplicate LC_RPATH",
-                                                          "refused"});
+  constexpr auto kinds = std::to_array<std::string_view>(
+      {"library not found", "unreadable file", "wrong architecture", "version not found", "undefined symbol",
+       "no static TLS left", "needs an executable stack", "duplicate LC_RPATH", "refused"});
   std::vector<std::string> names;
   for (const Name symbol : failure.symbols) names.push_back(short_symbol(symbol));
   if (names.empty()) names.push_back(failure.detail.empty() ? failure.need.request.str() : failure.detail);
@@ -166,7 +165,7 @@ std::string simulation_text(const check::Context& context, const Process& proces
   return page.text();
 }
 
-std::string simulation_json(const check::Context& context, const Process& process) {
+std::string simulation_json(const check::Context& context, const Process& process, const Unchecked& unchecked) {
   const loader::LinkMap& map = process.map();
   Json objects = Json::array();
   Json bindings = Json::array();
@@ -192,16 +191,17 @@ std::string simulation_json(const check::Context& context, const Process& proces
       }));
     }
   }
-  const Json document = Json::document({
-      {"environment", context.environment.name},
-      {"objects", std::move(objects)},
-      {"assumed", assumed},
-      {"failed", Json::array(failed_loads(context, process), absent_json)},
-      {"later", Json::array(later_loads(context, process), absent_json)},
-      {"unresolved", Json::array(unresolved_loads(context, process), absent_json)},
-      {"bindings", std::move(bindings)},
-  });
-  return document.dump();
+  const Json json =
+      document(unchecked, {
+                              {"environment", context.environment.name},
+                              {"objects", std::move(objects)},
+                              {"assumed", assumed},
+                              {"failed", Json::array(failed_loads(context, process), absent_json)},
+                              {"later", Json::array(later_loads(context, process), absent_json)},
+                              {"unresolved", Json::array(unresolved_loads(context, process), absent_json)},
+                              {"bindings", std::move(bindings)},
+                          });
+  return json.dump();
 }
 
 }  // namespace linkclash::report

@@ -36,6 +36,16 @@ void add_list(std::vector<Detail>& lines, std::string_view label, const std::vec
   if (shown < items.size()) lines.push_back({"", concat("and ", items.size() - shown, " more")});
 }
 
+void add_witness(std::vector<Detail>& lines, const Witness& witness) {
+  if (!witness.path.empty()) {
+    std::vector<std::string> calls;
+    for (const std::string& call : witness.path) calls.push_back(short_symbol(call));
+    lines.push_back({"calls", join(calls, " -> ")});
+  }
+  if (!witness.difference.empty()) lines.push_back({"differs", witness.difference});
+  lines.push_back({"grade", concat("conflict ", witness.conflict, ", reach ", witness.reach)});
+}
+
 std::string order_advice(const Finding& finding) {
   const auto spell = [](const std::vector<std::string>& order) {
     return order.size() > 2 ? concat("the order ", join(order, ", ")) : join(order, " before ");
@@ -80,6 +90,7 @@ std::vector<Detail> evidence(const Finding& finding, bool verbose) {
   std::vector<std::string> symbols;
   for (const std::string& symbol : finding.symbols) add_once(symbols, short_symbol(symbol));
   add_list(lines, symbols.size() == 1 ? "symbol" : "symbols", symbols, verbose ? symbols.size() : symbols_shown);
+  if (finding.witness) add_witness(lines, *finding.witness);
   if (!finding.effect.empty()) lines.push_back({"effect", finding.effect});
   if (std::string order = order_advice(finding); !order.empty()) lines.push_back({"order", std::move(order)});
   if (!finding.fix.empty()) lines.push_back({"fix", std::string(trim(finding.fix))});
@@ -108,29 +119,27 @@ std::string tally(const std::vector<Finding>& findings, Severity least) {
   return in_words(parts);
 }
 
-std::string describe(const Summary& summary) {
+std::string describe(const Summary& summary, const Unchecked& unchecked) {
   std::string text = concat("Audited ", summary.name);
   if (!summary.description.empty()) text += concat(" (", summary.description, ')');
   text += summary.packages > 0 ? concat(": ", counted(summary.packages, "package"), ", ") : ": ";
-  if (summary.binaries == 0) return text + "pure Python, with no native code to clash.";
+  if (summary.binaries == 0 && unchecked.empty()) return text + "pure Python, with no native code to clash.";
   return concat(text, counted(summary.binaries, "binary", "binaries"), '.');
 }
 
-std::string outcome(const Report& report, Severity least) {
+std::string outcome(const Report& report, const Unchecked& unchecked, Severity least) {
   const std::string found = tally(report.findings, least);
   std::string text = concat("Found ", found, '.');
-  if (found.empty()) text = report.complete() ? "No problems found." : "No problems found in what could be read.";
+  if (found.empty()) text = concat("No problems found", proviso(unchecked), '.');
+  if (!unchecked.empty()) text += concat(' ', shortfall(unchecked));
   if (report.suppressed > 0) text += concat(' ', counted(report.suppressed, "finding"), " ignored or in the baseline.");
   return text;
 }
 
-std::string verdict(const Report& report, Severity least) {
+std::string verdict(const Report& report, const Unchecked& unchecked, Severity least) {
   const std::size_t hidden = least > Severity::note ? count(report.findings, Severity::note) : 0;
-  return outcome(report, least) + (hidden > 0 ? concat(' ', counted(hidden, "note"), " not shown (--verbose).") : "");
-}
-
-std::string incompleteness(const Report& report) {
-  return concat("The audit is incomplete: ", counted(report.unread.size(), "file"), " could not be read");
+  return outcome(report, unchecked, least) +
+         (hidden > 0 ? concat(' ', counted(hidden, "note"), " not shown (--verbose).") : "");
 }
 
 }  // namespace linkclash::report

@@ -131,8 +131,8 @@ def test_a_closed_pipe_keeps_the_status_and_the_files(tmp_path):
     assert "soname-collision" in (tmp_path / "report.json").read_text()
 
 
-def test_a_report_that_cannot_be_written_is_an_error(tmp_path):
-    result = linkclash("scan", CLASH, f"--output=json={tmp_path / 'absent' / 'report.json'}")
+def test_a_full_disk_does_not_cost_the_report():
+    result = linkclash("scan", CLASH, "--output=json=/dev/full")
     assert result.status == 2 and "cannot write" in result.stderr and "soname-collision" in result.stdout
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import linkclash
+from report.targets import incomplete, unfollowed
 from support import ROOT, program, run, wheel
 
 SAMPLES = ROOT / "sample_wheels"
@@ -58,6 +59,15 @@ def test_an_incomplete_audit_does_not_pass(tmp_path):
     truncated = program().read_bytes()[:200]
     report = linkclash.scan(wheel(tmp_path, "cut", {"cut/__init__.py": "from . import _a", "cut/_a.so": truncated}))
     assert (report.passed, report.complete) == (False, False)
+
+
+def test_what_was_not_checked_is_named(tmp_path):
+    torn = incomplete(tmp_path)
+    report = linkclash.scan(torn, unfollowed(tmp_path), select="soname-collision")
+    assert [len(report.unread), len(report.not_followed)] == [1, 1]
+    with pytest.raises(linkclash.Error, match=r"torn/_core\.so"):
+        linkclash.inventory(torn)
+    assert linkclash.inventory(torn, allow_incomplete=True) == ()
 
 
 def test_a_missing_target_raises_with_the_cause():

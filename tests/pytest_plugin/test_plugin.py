@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from report.targets import incomplete, unfollowed
 from support import ROOT, program, run, write, write_files
 
 LOGS_PID = "import os\n\ndef note():\n    with open('pids', 'a') as file:\n        print(os.getpid(), file=file)\n"
@@ -135,3 +136,16 @@ def test_xdist_runs_one_group_and_says_why_not_two(suite):
 
     result = suite(CLASHING, "-p", "xdist.plugin", "-n", "1")
     assert (result.status, "each xdist worker imports every test file" in result.stderr) == (4, True)
+
+
+def test_what_was_not_checked_is_said_and_an_unread_file_fails_the_run(suite, venv, tmp_path):
+    files = {"test_a.py": uses("os", "one")}
+    venv.install_wheels(unfollowed(tmp_path))
+    result = suite(files)
+    assert result.status == 0 and "0 files unread, 1 place not followed" in result.stdout
+
+    venv.install_wheels(incomplete(tmp_path))
+    result = suite(files)
+    assert result.status == 2 and "1 passed" in result.stdout and "torn/_core.so" in result.stdout
+    assert suite(files, "--linkclash-allow-incomplete").status == 0
+    assert suite({"test_a.py": uses("os", "fails")}).status == 1

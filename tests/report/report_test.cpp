@@ -41,6 +41,18 @@ TEST(Page, AlignsColumnsAndWrapsTheLast) {
             "  é     one two three four five\n        six seven\n  fix:  x\n");
 }
 
+TEST(Markdown, WhatWouldBecomeALinkIsCode) {
+  EXPECT_EQ(escape_markdown("see (WWW.a.com) or http://b_c"), "see `(WWW.a.com)` or `http://b_c`");
+  EXPECT_EQ(escape_markdown("a@b.org @rpath/x #12 a_b"), R"(`a@b.org` `@rpath/x` `#12` a\_b)");
+  EXPECT_EQ(escape_markdown("www.a`<b>``"), "```` www.a`<b>`` ````");
+}
+
+TEST(Evidence, ShowsTheWitness) {
+  const Finding finding{.witness = Witness{"proven", "at load", {"PyInit_a", "_Z1fv"}, "8 bytes against 16"}};
+  EXPECT_EQ(join(evidence_lines(finding, false), "|"),
+            "calls: PyInit_a -> f()|differs: 8 bytes against 16|grade: conflict proven, reach at load");
+}
+
 TEST(ShortSymbol, DropsOnlyWhatMakesItLong) {
   EXPECT_EQ(short_symbol("inflate"), "inflate");
   EXPECT_EQ(short_symbol("_ZN1a1fERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"), "a::f(std::string const&)");

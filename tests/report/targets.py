@@ -30,3 +30,11 @@ def zlib(path: Path, version: str) -> Path:
     """A library that zlib's signature recognises: shared if it is named libz, and otherwise embedded."""
     source = f'const char* zlibVersion(void) {{ return "{version}"; }} int inflateInit_(void) {{ return 0; }}'
     return elf.shared(path, source + " int other(void) { return 1; }", flags=["-O1"])
+
+
+def unfollowed(folder: Path) -> Path:
+    """A wheel that opens a library whose name is only known at run time."""
+    source = "import ctypes, sys\nfrom . import _core\nctypes.CDLL(sys.stdin.readline())\n"
+    return wheel(
+        folder, "blind", {"blind/__init__.py": source, "blind/_core.so": elf.extension(folder / "build" / "_core.so")}
+    )

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from report.targets import CLASH, hostile, incomplete
+from report.targets import CLASH, hostile, incomplete, unfollowed
 from support import linkclash, wheel, write
 
 FORMATS = ["text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown", "html"]
@@ -83,6 +83,7 @@ def test_a_source_line_is_given_from_the_top_of_the_checkout(tmp_path):
     reports = every_format(tmp_path / "my tests", CLASH, "--source", "test_a.py", "--select", "soname-collision")
     place = json.loads(reports["sarif"])["runs"][0]["results"][0]["locations"][0]["physicalLocation"]
     assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("my%20tests/test_a.py", 2)
+    assert "primaryLocationLineHash" not in reports["sarif"]
     assert ",file=my tests/test_a.py,line=2::" in reports["github"]
 
 
@@ -103,6 +104,26 @@ def test_every_format_names_the_unread_file_even_when_its_finding_is_ignored(tmp
     for name, report in every_format(tmp_path, incomplete(tmp_path), "--ignore", "all").items():
         assert "torn/_core.so" in report, name
         assert "No problems found." not in report, name
+
+
+@pytest.mark.parametrize("options", [[], ["--select", "soname-collision"], ["--ignore", "all"]])
+def test_every_format_counts_what_was_not_followed(tmp_path, options):
+    target = unfollowed(tmp_path)
+    reports = every_format(tmp_path, target, *options)
+    assert linkclash("scan", target, *options).status == 0
+    assert len(json.loads(reports.pop("json"))["not_followed"]) == 1
+    assert json.loads(reports.pop("sarif"))["runs"][0]["invocations"][0]["properties"] == {
+        "unread": 0,
+        "notFollowed": 1,
+    }
+    for name, report in reports.items():
+        assert "0 files unread, 1 place not followed" in report and "No problems found." not in report, name
+
+
+def test_sarif_of_an_incomplete_audit_is_still_accepted(tmp_path):
+    (invocation,) = linkclash("scan", incomplete(tmp_path), "--format=sarif").json["runs"][0]["invocations"]
+    assert invocation["executionSuccessful"] is True
+    assert "torn/_core.so" in invocation["toolExecutionNotifications"][0]["message"]["text"]
 
 
 def test_a_pure_python_target_passes_and_says_so(tmp_path):
@@ -137,4 +158,4 @@ def test_a_hostile_name_breaks_no_syntax(forged):
     assert "%250A" in forged["github"]
     assert "<script>document" not in forged["html"]
     prose = [line for line in forged["markdown"].splitlines() if not line.startswith("    ")]
-    assert not re.search(r"(?<!\\)[<`\]]", "\n".join(prose))
+    assert not re.search(r"(?<!\\)[<`\]]", re.sub(r"(?<![^ ])(`+)(?!`).*?[^`]\1(?!`)", "", "\n".join(prose)))

@@ -40,6 +40,7 @@ struct CrashLog {
   std::vector<std::string> modules;  ///< The extension modules that faulthandler lists.
   std::string last_test;             ///< The last test id or test file before the first sign of death.
   std::string alibi;                 ///< Why the crash is the program's own doing, when the log shows that.
+  std::vector<std::string> gaps;     ///< Where a limit stopped the reading.
 };
 
 /// Takes any bytes, and refuses none. The result points into `patterns`.

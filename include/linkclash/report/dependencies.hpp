@@ -7,6 +7,7 @@
 
 #include "linkclash/graph/dependency_graph.hpp"
 #include "linkclash/report/page.hpp"
+#include "linkclash/report/unchecked.hpp"
 
 namespace linkclash::report {
 
@@ -15,7 +16,7 @@ struct NamedGraph {
   std::unique_ptr<graph::DependencyGraph> graph;
 };
 
-std::string graph_json(const std::vector<NamedGraph>& graphs, const std::vector<std::string>& unread);
+std::string graph_json(const std::vector<NamedGraph>& graphs, const Unchecked& unchecked);
 /// Both draw each package as a box around its files.
 std::string graph_dot(const std::vector<NamedGraph>& graphs);
 std::string graph_mermaid(const std::vector<NamedGraph>& graphs);

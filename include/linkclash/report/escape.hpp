@@ -12,6 +12,7 @@ std::string printable(std::string_view text);
 std::string without_log_commands(std::string_view output);
 /// For text and attribute values, in XML and HTML.
 std::string escape_xml(std::string_view text);
+/// For a paragraph or a list, but not a table. A word that would become a link is shown as code.
 std::string escape_markdown(std::string_view text);
 /// Percent-encodes all but slashes and the unreserved characters of RFC 3986.
 std::string escape_uri(std::string_view path);

@@ -9,6 +9,7 @@
 #include "linkclash/linkclash.hpp"
 #include "linkclash/report/json.hpp"
 #include "linkclash/report/page.hpp"
+#include "linkclash/report/unchecked.hpp"
 
 namespace linkclash::loader {
 class Catalog;
@@ -28,6 +29,7 @@ struct Scan {
   std::string checkout;  ///< The folder that CI services take paths from.
   std::string manifest;  ///< A file in it, on which to show the findings that have no source line.
   Style style;
+  Unchecked unchecked = unchecked_in(report);
 
   /// Notes are only counted, unless they are asked for or fail the run.
   [[nodiscard]] Severity least_shown() const;
@@ -40,12 +42,12 @@ struct Scan {
 std::vector<std::string> format_names();
 /// `format` is one of `format_names`.
 std::string render(std::string_view format, const Scan& scan);
+/// Whether a file holds what `render` or --write-baseline wrote.
+bool is_report(std::string_view content);
 
 // Parts that other commands show too.
 void add_finding(Page& page, const Finding& finding);
-void add_unread(Page& page, const Report& report);
 Json finding_json(const Finding& finding);
 Json component_json(const Component& component);
-Json report_json(const Report& report);
 
 }  // namespace linkclash::report

@@ -6,6 +6,7 @@
 
 #include "linkclash/linkclash.hpp"
 #include "linkclash/report/page.hpp"
+#include "linkclash/report/unchecked.hpp"
 
 namespace linkclash::report {
 
@@ -23,7 +24,7 @@ struct Inventory {
 
   std::vector<Item> items;
   std::vector<Package> packages;
-  std::vector<std::string> unread;
+  Unchecked unchecked;
 };
 
 std::string inventory_text(const Inventory& inventory, const Style& style);

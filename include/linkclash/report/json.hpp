@@ -46,6 +46,8 @@ class Json {
   static Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
   Json& append(Json item);
+  /// Appends to an object.
+  Json& add(std::initializer_list<Member> members);
   Json& set(std::string_view key, Json value);
 
   /// Indented ASCII that ends with a newline. Invalid UTF-8 becomes U+FFFD.

@@ -5,10 +5,11 @@
 
 #include "linkclash/advice/order.hpp"
 #include "linkclash/report/page.hpp"
+#include "linkclash/report/unchecked.hpp"
 
 namespace linkclash::report {
 
-std::string order_text(const advice::ImportOrder& order, const Style& style);
-std::string order_json(const advice::ImportOrder& order);
+std::string order_text(const advice::ImportOrder& order, const Unchecked& unchecked, const Style& style);
+std::string order_json(const advice::ImportOrder& order, const Unchecked& unchecked);
 
 }  // namespace linkclash::report

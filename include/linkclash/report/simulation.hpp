@@ -5,10 +5,11 @@
 
 #include "linkclash/check/context.hpp"
 #include "linkclash/report/page.hpp"
+#include "linkclash/report/unchecked.hpp"
 
 namespace linkclash::report {
 
 std::string simulation_text(const check::Context& context, const process::Process& process, const Style& style);
-std::string simulation_json(const check::Context& context, const process::Process& process);
+std::string simulation_json(const check::Context& context, const process::Process& process, const Unchecked& unchecked);
 
 }  // namespace linkclash::report

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "linkclash/linkclash.hpp"
+#include "linkclash/report/unchecked.hpp"
 
 namespace linkclash::report {
 
@@ -19,8 +20,8 @@ std::string short_symbol(std::string_view symbol);
 std::string describe(const Chain& chain);
 /// "tests/test_a.py:3"
 std::string describe(const Location& location);
-/// What follows a finding's message and chains: files, details, symbols, effect, order and fix. An empty label
-/// continues the line before. Long lists are cut short unless `verbose`.
+/// What follows a finding's message and chains: files, details, symbols, witness, effect, order and fix. An empty
+/// label continues the line before. Long lists are cut short unless `verbose`.
 std::vector<Detail> evidence(const Finding& finding, bool verbose);
 /// The chains and the evidence, as plain lines.
 std::vector<std::string> evidence_lines(const Finding& finding, bool verbose);
@@ -29,12 +30,10 @@ std::size_t count(const std::vector<Finding>& findings, Severity severity);
 /// "2 errors and 1 warning"; empty when there are none at or above `least`.
 std::string tally(const std::vector<Finding>& findings, Severity least);
 /// "Audited .venv (CPython 3.12, glibc 2.36, x86-64): 12 packages, 405 binaries."
-std::string describe(const Summary& summary);
-/// "Found 2 errors." It counts the findings at or above `least`, and those that were suppressed.
-std::string outcome(const Report& report, Severity least);
+std::string describe(const Summary& summary, const Unchecked& unchecked);
+/// "Found 2 errors." It counts the findings at or above `least`, what was not checked, and the suppressed.
+std::string outcome(const Report& report, const Unchecked& unchecked, Severity least);
 /// The outcome, and how many notes a view that starts at `least` leaves out.
-std::string verdict(const Report& report, Severity least);
-/// "The audit is incomplete: 2 files could not be read"
-std::string incompleteness(const Report& report);
+std::string verdict(const Report& report, const Unchecked& unchecked, Severity least);
 
 }  // namespace linkclash::report

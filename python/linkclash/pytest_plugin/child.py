@@ -18,7 +18,7 @@ import pytest
 from linkclash.pytest_plugin.channel import WORKER_VARIABLE, Channel, Message
 from linkclash.pytest_plugin.plan import Group
 
-START = "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); import pytest; sys.exit(pytest.console_main())"
+START = "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); import pytest; sys.exit(pytest.main())"
 MOST_OUTPUT = 20_000
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 
-from linkclash._commands import run_json
+from linkclash._commands import INCOMPLETE, run_json
 from linkclash._program import Error
 
 # Only what steers native loads goes on the command line, which other users of the machine can read.
@@ -34,6 +34,9 @@ class Plan:
     groups: list[Group] = field(default_factory=list)
     own_clashes: dict[str, dict[str, Any]] = field(default_factory=dict)  # A file, and its finding.
     arguments: list[str] = field(default_factory=list)  # The options that describe this process to linkclash.
+    unread: list[str] = field(default_factory=list)
+    not_followed: list[str] = field(default_factory=list)
+    is_incomplete: bool = False  # And linkclash's configuration does not allow that.
 
     @property
     def needs_workers(self) -> bool:
@@ -104,10 +107,13 @@ def make_plan(config: pytest.Config) -> Plan:
         return Plan()
     plan = Plan(arguments=_process_arguments(config))
     try:
-        _, answer = run_json("isolate", arguments=[*plan.arguments, *(f"--source={path}" for path in files)])
+        status, answer = run_json("isolate", arguments=[*plan.arguments, *(f"--source={path}" for path in files)])
     except Error as error:
         raise pytest.UsageError(f"--linkclash: {error}") from None
 
+    plan.unread = answer["unread"]
+    plan.not_followed = [place["message"] for place in answer["not_followed"]]
+    plan.is_incomplete = status == INCOMPLETE
     groups = [[os.path.abspath(name) for name in names] for names in answer["groups"]]
     for names, order_matters, import_first in zip(groups, answer["order_matters"], answer["import_first"]):
         others = [name for other in groups if other is not names for name in other]

@@ -1,7 +1,6 @@
 #include <unistd.h>
 
-#include "../session.hpp"
-#include "../terminal.hpp"
+#include "../coverage.hpp"
 #include "linkclash/base/host_files.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/report/diagnosis.hpp"
@@ -34,6 +33,10 @@ diagnose::Trial make_trial(Flags& flags) {
   return trial;
 }
 
+bool has_fingerprint(const Finding& finding, const std::string& word) {
+  return finding.fingerprint == word || has(finding.former_fingerprints, word);
+}
+
 std::vector<diagnose::Suspect> choose_suspects(audit::Subject& subject, const diagnose::Trial& trial,
                                                const diagnose::Patterns& patterns,
                                                const std::vector<std::string>& select) {
@@ -45,14 +48,17 @@ std::vector<diagnose::Suspect> choose_suspects(audit::Subject& subject, const di
   }
   std::vector<diagnose::Suspect> suspects = diagnose::gather_suspects(subject.context(), subject.checker(), scripts);
   for (const std::string& word : select) {
-    const auto print_of = [](const diagnose::Suspect& suspect) { return suspect.finding.fingerprint; };
-    if (subject.context().rules.find_rule(word) == nullptr && !has(suspects, word, print_of)) {
+    const auto is_named = [&](const diagnose::Suspect& suspect) { return has_fingerprint(suspect.finding, word); };
+    if (subject.context().rules.find_rule(word) == nullptr && std::ranges::none_of(suspects, is_named)) {
       fail("--select: '", word, "' is no rule, and no finding's fingerprint");
     }
   }
   std::erase_if(suspects, [&](const diagnose::Suspect& suspect) {
     const Finding& finding = suspect.finding;
-    const bool is_selected = select.empty() || has(select, finding.rule) || has(select, finding.fingerprint);
+    const auto names_it = [&](const std::string& word) {
+      return word == finding.rule || has_fingerprint(finding, word);
+    };
+    const bool is_selected = select.empty() || std::ranges::any_of(select, names_it);
     return !is_selected || finding.severity == Severity::note || !patterns.has_symptom(finding.rule);
   });
   return suspects;
@@ -67,10 +73,10 @@ int run_confirm(Flags& flags, const report::Style& style) {
   const diagnose::Patterns patterns = diagnose::read_patterns(subject.context().rules.crashes);
   const std::vector<diagnose::Confirmation> confirmations =
       diagnose::confirm(subject.catalog(), choose_suspects(subject, trial, patterns, flags.select), patterns, trial);
-  const bool complete = warn_of_unread({&subject}).empty();
-  print(report::render_confirmations(flags.format, confirmations, complete, style));
-  if (has(confirmations, diagnose::Verdict::reproduced, &diagnose::Confirmation::verdict)) return found;
-  return complete ? passed : failed;
+  const report::Unchecked unchecked = unchecked_by(flags.session.audit(), {&subject});
+  const bool is_reproduced = has(confirmations, diagnose::Verdict::reproduced, &diagnose::Confirmation::verdict);
+  const std::string output = report::render_confirmations(flags.format, confirmations, unchecked, style);
+  return conclude(flags.session, {flags.format, output, is_reproduced ? found : passed}, unchecked, style);
 }
 
 }  // namespace

@@ -21,17 +21,21 @@ Report report_of(Session& session, const std::string& side) {
 
 int run_diff(Flags& flags, const report::Style& style) {
   policy::Config& config = flags.session.config();
-  flags.gate.configure(config);
+  flags.gate.configure(flags.session);
+  for (const std::string& side : {flags.before, flags.after})
+    flags.session.outputs().keep_out_of(paths_in_target(side));
   const ruleset::RuleSet rules = ruleset::load_rules(flags.session.options().rule_folders);
   policy::Filter filter(config, rules, policy::today());
   Report before = report_of(flags.session, flags.before);
   Report after = report_of(flags.session, flags.after);
+  report::Unchecked unchecked = report::unchecked_in(after);
   filter.apply(before);
   filter.apply(after);
   policy::Difference difference = policy::compare(before, after, rules);
   filter.apply(difference.report);
 
-  const report::Scan scan = Gate::view(difference.report, rules, config, style);
+  report::Scan scan = Gate::view(difference.report, rules, config, style);
+  scan.unchecked.not_followed = std::move(unchecked.not_followed);
   flags.gate.publish(scan, [&](std::string_view format, const report::Scan& view) {
     return report::render_difference(format, difference, view);
   });

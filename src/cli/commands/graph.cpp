@@ -1,5 +1,4 @@
-#include "../session.hpp"
-#include "../terminal.hpp"
+#include "../coverage.hpp"
 #include "linkclash/report/dependencies.hpp"
 
 namespace linkclash::cli {
@@ -10,17 +9,18 @@ struct Flags {
   std::string format;
 };
 
-int run_graph(Flags& flags) {
-  const std::vector<audit::Subject*> subjects = flags.session.subjects_without_rules();
-  const std::vector<std::string> unread = warn_of_unread(subjects);
+int run_graph(Flags& flags, const report::Style& style) {
+  const std::vector<audit::Subject*> subjects = flags.session.subjects();
   std::vector<report::NamedGraph> graphs;
   for (audit::Subject* subject : subjects) {
     graphs.push_back({subject->environment().name, std::make_unique<graph::DependencyGraph>(subject->catalog())});
   }
-  if (flags.format == "json") print(report::graph_json(graphs, unread));
-  if (flags.format == "dot") print(report::graph_dot(graphs));
-  if (flags.format == "mermaid") print(report::graph_mermaid(graphs));
-  return passed;
+  const report::Unchecked unchecked = unchecked_by(flags.session.audit(), subjects);
+  Answer answer{flags.format};
+  if (flags.format == "json") answer.output = report::graph_json(graphs, unchecked);
+  if (flags.format == "dot") answer.output = report::graph_dot(graphs);
+  if (flags.format == "mermaid") answer.output = report::graph_mermaid(graphs);
+  return conclude(flags.session, answer, unchecked, style);
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ Command graph_command() {
       .options = {flags->session.targets_argument(), format_option(flags->format, {"json", "dot", "mermaid"}),
                   flags->session.environment_option()},
       .examples = {{"graph .venv --format dot | dot -Tsvg > graph.svg", "Draw the graph with Graphviz"}},
-      .run = [flags](const report::Style&) { return run_graph(*flags); },
+      .run = [flags](const report::Style& style) { return run_graph(*flags, style); },
   };
   flags->session.add_options(command);
   return command;

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "../session.hpp"
-#include "../terminal.hpp"
+#include "../coverage.hpp"
 
 namespace linkclash::cli {
 namespace {
@@ -14,7 +13,7 @@ struct Flags {
 };
 
 report::Inventory take_inventory(const std::vector<audit::Subject*>& subjects) {
-  report::Inventory inventory{.unread = warn_of_unread(subjects)};
+  report::Inventory inventory;
   // An image's environments share its system libraries.
   std::map<std::pair<std::string, std::string>, report::Inventory::Item> items;
   for (audit::Subject* subject : subjects) {
@@ -35,11 +34,14 @@ report::Inventory take_inventory(const std::vector<audit::Subject*>& subjects) {
 }
 
 int run_inventory(Flags& flags, const report::Style& style) {
-  const report::Inventory inventory = take_inventory(flags.session.subjects());
-  if (flags.format == "text") print(report::inventory_text(inventory, style));
-  if (flags.format == "json") print(report::inventory_json(inventory));
-  if (flags.format == "cyclonedx") print(report::inventory_cyclonedx(inventory));
-  return passed;
+  const std::vector<audit::Subject*> subjects = flags.session.subjects();
+  report::Inventory inventory = take_inventory(subjects);
+  inventory.unchecked = unchecked_by(flags.session.audit(), subjects);
+  Answer answer{flags.format};
+  if (flags.format == "text") answer.output = report::inventory_text(inventory, style);
+  if (flags.format == "json") answer.output = report::inventory_json(inventory);
+  if (flags.format == "cyclonedx") answer.output = report::inventory_cyclonedx(inventory);
+  return conclude(flags.session, answer, inventory.unchecked, style);
 }
 
 }  // namespace

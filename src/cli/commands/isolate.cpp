@@ -1,7 +1,6 @@
 #include <filesystem>
 
-#include "../session.hpp"
-#include "../terminal.hpp"
+#include "../coverage.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/check/user_source.hpp"
 #include "linkclash/report/isolation.hpp"
@@ -42,10 +41,11 @@ int run_isolate(Flags& flags, const report::Style& style) {
   if (sources.empty()) fail("isolate needs the tests: add --source tests/");
   audit::Subject& subject = flags.session.subject_with({});
   advice::Isolation isolation = advice::isolate(subject.context(), subject.checker(), test_files(subject, sources));
-  warn_of_unread({&subject});
+  const report::Unchecked unchecked = unchecked_by(flags.session.audit(), {&subject});
   shorten_paths(isolation);
-  print(report::render_isolation(flags.format, isolation, style));
-  return has(isolation.conflicts, advice::TestConflict::Remedy::none, &advice::TestConflict::remedy) ? found : passed;
+  const bool is_incurable = has(isolation.conflicts, advice::TestConflict::Remedy::none, &advice::TestConflict::remedy);
+  const std::string output = report::render_isolation(flags.format, isolation, unchecked, style);
+  return conclude(flags.session, {flags.format, output, is_incurable ? found : passed}, unchecked, style);
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "linkclash/report/order.hpp"
 
-#include "../session.hpp"
-#include "../terminal.hpp"
+#include "../coverage.hpp"
 
 namespace linkclash::cli {
 namespace {
@@ -15,9 +14,10 @@ struct Flags {
 int run_order(Flags& flags, const report::Style& style) {
   audit::Subject& subject = flags.session.subject_with(flags.imports);
   const advice::ImportOrder order = advice::safe_order(subject.checker(), subject.simulator(), flags.imports);
-  warn_of_unread({&subject});
-  print(flags.format == "json" ? report::order_json(order) : report::order_text(order, style));
-  return order.exists() ? passed : found;
+  const report::Unchecked unchecked = unchecked_by(flags.session.audit(), {&subject});
+  const std::string output =
+      flags.format == "json" ? report::order_json(order, unchecked) : report::order_text(order, unchecked, style);
+  return conclude(flags.session, {flags.format, output, order.exists() ? passed : found}, unchecked, style);
 }
 
 }  // namespace

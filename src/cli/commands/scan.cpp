@@ -22,7 +22,8 @@ void remove_accepted(Report& report, const std::vector<Finding>& accepted) {
 
 int run_scan(Flags& flags, const report::Style& style) {
   policy::Config& config = flags.session.config();
-  flags.gate.configure(config);
+  flags.gate.configure(flags.session);
+  if (!flags.write_baseline.empty()) flags.session.outputs().add("--write-baseline", flags.write_baseline);
   const std::string& baseline = flags.baseline.empty() ? config.baseline : flags.baseline;
   const bool reads_baseline = !baseline.empty() && !flags.no_baseline && flags.write_baseline.empty();
   std::vector<Finding> accepted = reads_baseline ? policy::read_baseline(baseline) : std::vector<Finding>();
@@ -30,6 +31,7 @@ int run_scan(Flags& flags, const report::Style& style) {
   audit::Audit& audit = flags.session.audit();
   policy::Filter filter(config, audit.rules(), policy::today());
   Report report = full_report(audit, config);
+  report::Unchecked unchecked = report::unchecked_in(report);
   filter.apply(report);
   if (!flags.write_baseline.empty()) {
     accepted = report.findings;
@@ -40,6 +42,7 @@ int run_scan(Flags& flags, const report::Style& style) {
   filter.report_stale_ignores(report);
 
   report::Scan scan = Gate::view(report, audit.rules(), config, style);
+  scan.unchecked = std::move(unchecked);
   for (const auto& subject : audit.subjects()) scan.catalogs.push_back(&subject->catalog());
   flags.gate.publish(scan, report::render);
   return Gate::exit_status(scan);

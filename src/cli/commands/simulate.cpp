@@ -1,5 +1,4 @@
-#include "../session.hpp"
-#include "../terminal.hpp"
+#include "../coverage.hpp"
 #include "linkclash/report/simulation.hpp"
 
 namespace linkclash::cli {
@@ -16,9 +15,11 @@ int run_simulate(Flags& flags, const report::Style& style) {
   std::vector<const process::Entry*> order;
   for (const std::string& name : flags.imports) order.push_back(&subject.simulator().entry_named(name));
   const process::Process process = subject.simulator().load(order);
-  print(flags.format == "json" ? report::simulation_json(subject.context(), process)
-                               : report::simulation_text(subject.context(), process, style));
-  return passed;
+  Answer answer{flags.format};
+  if (flags.format == "text") answer.output = report::simulation_text(subject.context(), process, style);
+  const report::Unchecked unchecked = unchecked_by(flags.session.audit(), {&subject});
+  if (flags.format == "json") answer.output = report::simulation_json(subject.context(), process, unchecked);
+  return conclude(flags.session, answer, unchecked, style);
 }
 
 }  // namespace

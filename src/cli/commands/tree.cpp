@@ -1,5 +1,4 @@
-#include "../session.hpp"
-#include "../terminal.hpp"
+#include "../coverage.hpp"
 #include "linkclash/report/dependencies.hpp"
 
 namespace linkclash::cli {
@@ -12,7 +11,6 @@ struct Flags {
 
 int run_tree(Flags& flags, const report::Style& style) {
   const std::vector<audit::Subject*> subjects = flags.session.subjects_without_rules();
-  const bool complete = warn_of_unread(subjects).empty();
   const std::string pattern = concat('*', flags.file, '*');
   report::Page page(style);
   bool any = false;
@@ -23,10 +21,10 @@ int run_tree(Flags& flags, const report::Style& style) {
       any = true;
     }
   }
+  const report::Unchecked unchecked = unread_headers(subjects);
   if (!any && !flags.file.empty()) fail("no binary has '", flags.file, "' in its path");
-  if (!any && complete) page.line("The target holds no binary.");
-  print(page.text());
-  return complete ? passed : failed;
+  if (!any && unchecked.complete()) page.line("The target holds no binary.");
+  return conclude(flags.session, {"text", page.text()}, unchecked, style);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <cerrno>
 
-#include "../session.hpp"
+#include "../coverage.hpp"
 #include "../terminal.hpp"
 #include "linkclash/report/diagnosis.hpp"
 
@@ -63,12 +63,14 @@ int run_triage(Flags& flags, const report::Style& style) {
       if (!has(suspects, suspect.finding.fingerprint, print_of)) suspects.push_back(std::move(suspect));
     }
   }
-  const bool complete = warn_of_unread(subjects).empty() && !subjects.empty();
+  report::Unchecked unchecked = subjects.empty() ? report::Unchecked{.unread = {"the active environment"}}
+                                                 : unchecked_by(flags.session.audit(), subjects);
+  for (const std::string& gap : log.gaps) unchecked.not_followed.push_back({gap, {flags.log}});
   const diagnose::Triage triage =
       diagnose::triage(std::move(log), suspects, {.target = !subjects.empty(), .sources = !options.sources.empty()});
-  print(report::render_triage(flags.format, triage, complete, style));
-  if (!triage.explanations.empty()) return found;
-  return complete ? passed : failed;
+  const std::string output = report::render_triage(flags.format, triage, unchecked, style);
+  return conclude(flags.session, {flags.format, output, triage.explanations.empty() ? passed : found}, unchecked,
+                  style);
 }
 
 }  // namespace

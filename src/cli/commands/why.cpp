@@ -1,5 +1,4 @@
-#include "../session.hpp"
-#include "../terminal.hpp"
+#include "../coverage.hpp"
 #include "linkclash/report/dependencies.hpp"
 
 namespace linkclash::cli {
@@ -14,7 +13,6 @@ struct Flags {
 int run_why(Flags& flags, const report::Style& style) {
   const std::size_t limit = parse_count("--limit", flags.limit);
   const std::vector<audit::Subject*> subjects = flags.session.subjects_without_rules();
-  warn_of_unread(subjects);
   report::Page page(style);
   bool any = false;
   for (audit::Subject* subject : subjects) {
@@ -25,10 +23,14 @@ int run_why(Flags& flags, const report::Style& style) {
     report::add_chains(page, chains);
     any = true;
   }
-  if (!any)
-    page.line(concat("Nothing holds or needs ", flags.library, ". `linkclash inventory` lists embedded copies."));
-  print(page.text());
-  return any ? passed : found;
+  const report::Unchecked unchecked = unread_headers(subjects);
+  if (!any) {
+    page.line(concat("Nothing holds or needs ", flags.library, report::proviso(unchecked),
+                     ". `linkclash inventory` lists embedded copies."));
+  }
+  // That nothing leads there is no result while some file is unread.
+  const bool is_absent = !any && (unchecked.complete() || flags.session.config().allow_incomplete);
+  return conclude(flags.session, {"text", page.text(), is_absent ? found : passed}, unchecked, style);
 }
 
 }  // namespace

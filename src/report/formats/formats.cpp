@@ -58,4 +58,24 @@ std::string render(std::string_view format, const Scan& scan) {
   return found->write(scan);
 }
 
+bool is_report(std::string_view content) {
+  constexpr auto starts = std::to_array<std::string_view>({
+      "{\n  \"schema\": 1,\n  \"complete\"*",
+      "{\n  \"findings\": [*\"schema\": 1\n}\n",
+      "{\n  \"$schema\": *\"name\": \"linkclash\"*",
+      "[]\n",
+      "[\n  {\n    \"check_name\"*",
+      "<?xml *<testsuites name=\"linkclash\"*",
+      "## linkclash\n*",
+      "<!doctype html>*<title>linkclash report</title>*",
+  });
+  if (std::ranges::any_of(starts, [&](std::string_view form) { return matches_pattern(form, content); })) return true;
+  // The formats of plain lines close with a verdict.
+  if (!content.ends_with('\n')) return false;
+  content.remove_suffix(1);
+  return matches_any({"No problems found*", "Found * error*", "Found * warning*", "Found * note*",
+                      "For more on a rule: *", "New: *. Fixed: *"},
+                     content.substr(content.rfind('\n') + 1));
+}
+
 }  // namespace linkclash::report

@@ -35,11 +35,11 @@ std::string write_github(const Scan& scan) {
   }
   if (!scan.report.complete()) {
     std::vector<std::string> lines = scan.report.unread;
-    lines.insert(lines.begin(), incompleteness(scan.report));
+    lines.insert(lines.begin(), incompleteness(scan.unchecked));
     output +=
         annotation(scan.allow_incomplete ? Severity::warning : Severity::error, "linkclash", {scan.manifest, 1}, lines);
   }
-  return concat(output, verdict(scan.report, scan.least_shown()), '\n');
+  return concat(output, verdict(scan.report, scan.unchecked, scan.least_shown()), '\n');
 }
 
 }  // namespace linkclash::report

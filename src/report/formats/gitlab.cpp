@@ -32,6 +32,10 @@ std::string write_gitlab(const Scan& scan) {
                         hex(stable_hash(path)), scan.allow_incomplete ? Severity::warning : Severity::error,
                         {scan.manifest, 1}));
   }
+  if (!scan.unchecked.not_followed.empty()) {
+    issues.append(issue("not-followed", shortfall(scan.unchecked), hex(stable_hash("not-followed")), Severity::note,
+                        {scan.manifest, 1}));
+  }
   return issues.dump();
 }
 

@@ -87,14 +87,15 @@ Json page_data(const Scan& scan) {
     json.set("links", graph.links_of(finding));
     return json;
   };
-  const auto environment_json = [](const Summary& summary) {
-    return Json::object({{"name", summary.name}, {"summary", describe(summary)}});
+  const auto environment_json = [&](const Summary& summary) {
+    return Json::object({{"name", summary.name}, {"summary", describe(summary, scan.unchecked)}});
   };
   return Json::object({
       {"version", program_version()},
-      {"verdict", outcome(scan.report, Severity::warning)},
-      {"incompleteness", incompleteness(scan.report)},
+      {"verdict", outcome(scan.report, scan.unchecked, Severity::warning)},
+      {"incompleteness", incompleteness(scan.unchecked)},
       {"unread", scan.report.unread},
+      {"all_checked", scan.unchecked.empty()},
       {"show_notes", scan.least_shown() == Severity::note},
       {"environments", Json::array(scan.report.environments, environment_json)},
       {"findings", Json::array(scan.report.findings, with_evidence)},

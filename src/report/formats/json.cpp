@@ -21,6 +21,31 @@ Json summary_json(const Summary& summary) {
   });
 }
 
+Json versions_json(const Finding& finding) {
+  Json json = Json::object({});
+  for (const auto& [package, version] : finding.versions) json.set(package, version);
+  return json;
+}
+
+Json witness_json(const std::optional<Witness>& witness) {
+  if (!witness) return {};
+  return Json::object({
+      {"conflict", witness->conflict},
+      {"reach", witness->reach},
+      {"path", witness->path},
+      {"difference", witness->difference},
+  });
+}
+
+Json report_json(const Report& report, const Unchecked& unchecked) {
+  return document(unchecked, {
+                                 {"suppressed", report.suppressed},
+                                 {"environments", Json::array(report.environments, summary_json)},
+                                 {"findings", Json::array(report.findings, finding_json)},
+                                 {"components", Json::array(report.components, component_json)},
+                             });
+}
+
 }  // namespace
 
 Json detail_json(const Detail& detail) { return Json::object({{"label", detail.label}, {"text", detail.text}}); }
@@ -44,6 +69,9 @@ Json finding_json(const Finding& finding) {
       {"details", Json::array(finding.details, detail_json)},
       {"location", location_json(finding.location)},
       {"environment", finding.environment},
+      {"versions", versions_json(finding)},
+      {"witness", witness_json(finding.witness)},
+      {"former_fingerprints", finding.former_fingerprints},
   });
 }
 
@@ -58,21 +86,10 @@ Json component_json(const Component& component) {
   });
 }
 
-Json report_json(const Report& report) {
-  return Json::document({
-      {"complete", report.complete()},
-      {"unread", report.unread},
-      {"suppressed", report.suppressed},
-      {"environments", Json::array(report.environments, summary_json)},
-      {"findings", Json::array(report.findings, finding_json)},
-      {"components", Json::array(report.components, component_json)},
-  });
-}
-
-std::string write_json(const Scan& scan) { return to_json(scan.report); }
+std::string write_json(const Scan& scan) { return report_json(scan.report, scan.unchecked).dump(); }
 
 }  // namespace report
 
-std::string to_json(const Report& report) { return report::report_json(report).dump(); }
+std::string to_json(const Report& report) { return report::report_json(report, report::unchecked_in(report)).dump(); }
 
 }  // namespace linkclash

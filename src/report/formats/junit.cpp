@@ -26,10 +26,14 @@ std::vector<Case> cases_of(const Scan& scan) {
   Case audit{"audit", "every file was read"};
   if (!scan.report.complete()) {
     audit.outcome = scan.allow_incomplete ? "skipped" : "error";
-    audit.message = incompleteness(scan.report);
+    audit.message = incompleteness(scan.unchecked);
     audit.lines = scan.report.unread;
   }
   cases.push_back(std::move(audit));
+  if (!scan.unchecked.not_followed.empty()) {
+    cases.push_back(
+        {"audit", "every load was followed", "skipped", shortfall(scan.unchecked), place_messages(scan.unchecked)});
+  }
   return cases;
 }
 

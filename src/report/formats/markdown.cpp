@@ -33,12 +33,13 @@ std::string finding_markdown(const Scan& scan, const Finding& finding) {
 }  // namespace
 
 std::string write_markdown(const Scan& scan) {
-  std::string text = concat("## linkclash\n\n", escape_markdown(verdict(scan.report, scan.least_shown())), "\n\n");
+  std::string text =
+      concat("## linkclash\n\n", escape_markdown(verdict(scan.report, scan.unchecked, scan.least_shown())), "\n\n");
   for (const Summary& summary : scan.report.environments) {
-    text += concat("- ", escape_markdown(describe(summary)), '\n');
+    text += concat("- ", escape_markdown(describe(summary, scan.unchecked)), '\n');
   }
   if (!scan.report.complete()) {
-    text += concat("\n**", incompleteness(scan.report), ":**\n", code_block(scan.report.unread));
+    text += concat("\n**", incompleteness(scan.unchecked), ":**\n", code_block(scan.report.unread));
   }
   for (const Finding* finding : scan.shown()) text += finding_markdown(scan, *finding);
   return without_log_commands(text);

@@ -38,12 +38,21 @@ Json location_json(const Location& place) {
   return Json::object({{"physicalLocation", std::move(physical)}});
 }
 
+/// GitHub follows a result by primaryLocationLineHash. Its upload action computes that from the line's text, and warns
+/// of any other value; but it would then take findings of one rule and line for one, as all on the manifest are.
+bool is_known_by_its_line(const Scan& scan, const Finding& finding) {
+  if (!finding.location || scan.place(finding).file == scan.manifest) return false;
+  return std::ranges::none_of(scan.report.findings, [&](const Finding& other) {
+    return &other != &finding && other.rule == finding.rule && other.location &&
+           other.location->line == finding.location->line && other.location->file == finding.location->file;
+  });
+}
+
 Json result_json(const Scan& scan, const Finding& finding) {
   std::vector<std::string> lines = evidence_lines(finding, scan.style.verbose);
   lines.insert(lines.begin(), finding.message);
-  // GitHub reads only primaryLocationLineHash. Left to compute it, it would merge the findings that share a line.
-  Json fingerprints =
-      Json::object({{"primaryLocationLineHash", finding.fingerprint}, {"linkclash/v1", finding.fingerprint}});
+  Json fingerprints = Json::object({{"linkclash/v1", finding.fingerprint}});
+  if (!is_known_by_its_line(scan, finding)) fingerprints.set("primaryLocationLineHash", finding.fingerprint);
   Json properties = Json::object({
       {"confidence", to_string(finding.confidence)},
       {"packages", finding.packages},
@@ -60,13 +69,19 @@ Json result_json(const Scan& scan, const Finding& finding) {
   });
 }
 
-Json invocation_json(const Report& report) {
-  const auto notification = [](const std::string& path) {
-    return Json::object({{"level", "error"}, {"message", message_of({concat("Could not read ", path)})}});
+Json invocation_json(const Unchecked& unchecked) {
+  Json notifications = Json::array();
+  const auto notify = [&](std::string_view level, const std::string& text) {
+    notifications.append(Json::object({{"level", level}, {"message", message_of({text})}}));
   };
+  for (const std::string& path : unchecked.unread) notify("error", concat("Could not read ", path));
+  for (const std::string& message : place_messages(unchecked)) notify("note", concat("Not followed: ", message));
   return Json::object({
-      {"executionSuccessful", report.complete()},
-      {"toolExecutionNotifications", Json::array(report.unread, notification)},
+      // GitHub rejects a whole run that says false, findings and all.
+      {"executionSuccessful", true},
+      {"toolExecutionNotifications", std::move(notifications)},
+      {"properties",
+       Json::object({{"unread", unchecked.unread.size()}, {"notFollowed", unchecked.not_followed.size()}})},
   });
 }
 
@@ -80,7 +95,7 @@ std::string write_sarif(const Scan& scan) {
   });
   Json run = Json::object({
       {"tool", Json::object({{"driver", std::move(driver)}})},
-      {"invocations", Json::array(invocation_json(scan.report))},
+      {"invocations", Json::array(invocation_json(scan.unchecked))},
       {"results", Json::array(scan.shown(), [&](const Finding* finding) { return result_json(scan, *finding); })},
   });
   constexpr std::string_view schema =

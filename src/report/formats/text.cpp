@@ -29,8 +29,8 @@ void add_chains(Page& page, const std::vector<Chain>& chains) {
 }
 
 void add_verdict(Page& page, const Scan& scan) {
-  const bool clean = scan.shown().empty() && scan.report.complete();
-  page.wrapped(verdict(scan.report, scan.least_shown()), 0, clean ? Tone::good : Tone::strong);
+  const bool clean = scan.shown().empty() && scan.unchecked.empty();
+  page.wrapped(verdict(scan.report, scan.unchecked, scan.least_shown()), 0, clean ? Tone::good : Tone::strong);
 }
 
 }  // namespace
@@ -50,12 +50,6 @@ void add_finding(Page& page, const Finding& finding) {
   }
 }
 
-void add_unread(Page& page, const Report& report) {
-  if (report.complete()) return;
-  page.line(incompleteness(report) + ':', Tone::warning);
-  for (const std::string& path : report.unread) page.add("  ").line(path);
-}
-
 std::string write_text(const Scan& scan) {
   Page page(scan.style);
   const std::vector<const Finding*> shown = scan.shown();
@@ -66,8 +60,8 @@ std::string write_text(const Scan& scan) {
     }
   }
   page.gap();
-  for (const Summary& summary : scan.report.environments) page.wrapped(describe(summary));
-  add_unread(page, scan.report);
+  for (const Summary& summary : scan.report.environments) page.wrapped(describe(summary, scan.unchecked));
+  add_unread(page, scan.unchecked);
   add_verdict(page, scan);
   if (!shown.empty()) page.line(concat("For more on a rule: linkclash explain ", shown.front()->rule), Tone::dim);
   return page.text();
@@ -84,7 +78,7 @@ std::string write_concise(const Scan& scan) {
     add_title(page, *finding);
     page.line(finding->message);
   }
-  add_unread(page, scan.report);
+  add_unread(page, scan.unchecked);
   add_verdict(page, scan);
   return page.text();
 }

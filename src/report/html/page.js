@@ -105,7 +105,7 @@ function findingView(finding, open) {
   const lines = finding.evidence.filter(({ label }) => !orders || (label !== "order" && label !== "effect"));
   if (finding.confidence !== "high") lines.push({ label: "confidence", text: finding.confidence });
   if (data.environments.length > 1) lines.push({ label: "in", text: finding.environment });
-  const isName = (label) => ["", "at", "file", "files", "symbol", "symbols"].includes(label);
+  const isName = (label) => ["", "at", "file", "files", "symbol", "symbols", "calls"].includes(label);
   const rows = lines.map(({ label, text }) =>
     label === "fix"
       ? [html("dt", { class: "fix" }, label), html("dd", {}, prose(text))]
@@ -272,7 +272,7 @@ function start() {
   root.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
   byId("theme").addEventListener("click", () => root.toggle("dark"));
   const worst = ["error", "warning"].find((tone) => data.findings.some((finding) => finding.severity === tone));
-  fill(byId("verdict"), { class: worst ?? (data.unread.length ? "warning" : "good") }, [data.verdict]);
+  fill(byId("verdict"), { class: worst ?? (data.all_checked ? "good" : "warning") }, [data.verdict]);
   const audited = data.environments.map(({ summary }) => html("div", {}, summary));
   const folded = () => html("details", {}, html("summary", {}, `Audited ${audited.length} environments`), audited);
   show("audited", audited.length > 2 ? folded() : audited);
