@@ -20,11 +20,11 @@ type Variables = Mapping[str, Argument]
 # The environment that runs the tests. Its lib/ has a real libgomp.so.1 and LLVM's libomp.so.
 TOOLCHAIN = Path(sys.base_prefix)
 
-# These come from the toolchain even where the system has them, so that every machine builds the same fixtures.
+# These come from the toolchain even where the system has them, so that every machine has the same fixtures.
 PINNED_TOOLS = {
     "aarch64-linux-gnu-gcc": "aarch64-conda-linux-gnu-gcc",
     **{name: f"{name}-[0-9]*" for name in ("llvm-ar", "llvm-lipo", "llvm-objdump")},
-    **{name: name for name in ("ld.lld", "ld64.lld")},
+    **{name: name for name in ("ld.lld", "ld64.lld", "micromamba", "uv")},
 }
 
 # The developer's shell must not change what a fixture loads or what a report looks like.
