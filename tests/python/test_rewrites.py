@@ -1,5 +1,6 @@
 """The sample clashes, rewritten in ordinary ways and really run. A failure is never met with silence."""
 
+import os
 import platform
 import random
 import re
@@ -18,6 +19,8 @@ pytestmark = pytest.mark.skipif(
 )
 
 ALL_PATHS, ALL_OPENS, ALL_PLACES = PATHS | PATHS_UNKNOWN, OPENS | OPENS_UNKNOWN, PLACES | PLACES_UNKNOWN
+SEED = int(os.environ.get("REWRITES_SEED", "1"))
+MIXTURES = 60
 LAYOUTS = ["site-packages", "path file", "no metadata", "CRLF and a mark"]
 PLAIN = ("join", "CDLL", "top level", "site-packages")
 
@@ -63,7 +66,7 @@ def names_place_in(report, package):
     return any(f"/{package}/" in file and file.endswith(".py") for file in files)
 
 
-@pytest.mark.parametrize(("path", "opening", "place", "layout"), choose_rewrites(seed=1, mixtures=60))
+@pytest.mark.parametrize(("path", "opening", "place", "layout"), choose_rewrites(SEED, MIXTURES))
 def test_a_global_load(venv, tmp_path, path, opening, place, layout):
     if (path, layout) in [("metadata", "no metadata"), ("sysconfig", "path file")]:
         layout = "site-packages"  # The package would not find its own library.

@@ -22,7 +22,7 @@ std::string_view what_happens(Unfollowed::Kind kind) {
     case Unfollowed::Kind::guess:
       return "opens a library that was chosen by a guess";
     case Unfollowed::Kind::flags:
-      return "sets dlopen flags that are only known at run time";
+      return "sets dlopen flags whose effect is only known at run time";
     case Unfollowed::Kind::import:
       return "makes an import that is only decided at run time";
     case Unfollowed::Kind::code:

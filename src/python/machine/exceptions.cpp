@@ -144,6 +144,15 @@ Flow Exceptions::execute_suppressed(const Node& suppress, const Node& block) {
   return Flow::next;
 }
 
+/// Code that is not followed may raise anything. A failure to load is the loader model's to decide, though.
+void Exceptions::try_other_handlers(const Node& node) {
+  for (const Node& handler : node.children().subspan(first_handler)) {
+    const bool is_for_loads = names_type(handler[0], "OSError") || names_type(handler[0], "ModuleNotFoundError");
+    if (!is_for_loads && !ends_in_failure(handler[1]) && py_.lookahead.leads_to_load(handler[1]))
+      py_.statements.try_out(handler[1], [&] { execute_handler(handler, "Exception"); }, 0);
+  }
+}
+
 Flow Exceptions::execute_try(const Node& node) {
   const std::size_t first = run_->operations->size();
   Guard guard{&node};
@@ -160,6 +169,7 @@ Flow Exceptions::execute_try(const Node& node) {
     flow = execute_handler(*handler, type);
   } else {
     record_attempt({&node}, first);
+    if (type.empty()) try_other_handlers(node);
     run_->raised = type;
   }
   const std::string_view passing = std::exchange(run_->raised, {});

@@ -151,6 +151,7 @@ class Exceptions : public Part {
 
  private:
   Flow execute_handler(const Node& handler, std::string_view type);
+  void try_other_handlers(const Node& node);
   Flow execute_guarded(Guard& guard, const Node& block);
   void record_attempt(const Guard& guard, std::size_t first, bool with_fallback = true);
 };

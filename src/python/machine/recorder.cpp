@@ -123,12 +123,11 @@ void Recorder::replay(const Operations& operations) {
   }
 }
 
-void Recorder::unfollowed(Unfollowed::Kind kind, std::string_view text, bool may_be_global) {
+void Recorder::unfollowed(Unfollowed::Kind kind, std::string_view text, bool may_be_global, SourceLine where) {
   constexpr std::size_t longest_text = 200;
   ModuleState& module = *run_->module;
   if (module.is_standard) return;
-  Unfollowed place{.kind = kind,
-                   .where = here(),
+  Unfollowed place{.kind = kind, .where = where.file.empty() ? here() : where,
                    .text = std::string(text.substr(0, std::min(text.find('\n'), longest_text))),
                    .may_be_global = may_be_global,
                    .is_own = module.is_own,

@@ -15,8 +15,8 @@ class Recorder : public Part {
   void replay(const Operations& operations);
   void open_library(const Value& file, const Value& mode, std::string_view spelling);
   void set_flags(const Value& flags, std::string_view spelling);
-  /// Names the running line as a place where analysis stopped.
-  void unfollowed(Unfollowed::Kind kind, std::string_view text, bool may_be_global = false);
+  /// Names a line, by default the running one, as a place where analysis stopped.
+  void unfollowed(Unfollowed::Kind kind, std::string_view text, bool may_be_global = false, SourceLine where = {});
 
   /// Runs code that may not run, and undoes its changes.
   Operations trial(const std::function<void()>& work);

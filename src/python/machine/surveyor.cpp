@@ -17,6 +17,13 @@ bool Surveyor::holds_back(const Unfollowed& place) {
   return current_ != nullptr;
 }
 
+/// Global flags matter by what is imported next, and when this code runs is not known.
+void Surveyor::name_flags(const Operations& operations, std::string_view what) {
+  for_each_operation(operations, [&](const Operation& operation) {
+    if (sets_global_flags(operation)) py_.recorder.unfollowed(Unfollowed::Kind::flags, what, true, operation.where);
+  });
+}
+
 void Surveyor::survey_function(Function& function, const Value& receiver) {
   if (!surveyed_.insert(function.node).second) return;
   py_.budget.refuel(Budget::steps_a_survey);
@@ -24,6 +31,7 @@ void Surveyor::survey_function(Function& function, const Value& receiver) {
   const Call call{.arguments = is_method ? std::vector{receiver} : std::vector<Value>(), .partial = true};
   current_ = &function;
   Operations operations = py_.recorder.trial([&] { py_.calls.run_function(function, call, nullptr, false); });
+  name_flags(operations, defined_name(*function.node));
   current_ = nullptr;
   // A helper that sets the flags has a twin that puts them back, and its callers have been seen to use both.
   const auto is_more = [](const Operation& operation) { return operation.kind != Operation::Kind::set_flags; };
@@ -62,7 +70,9 @@ void Surveyor::try_leftovers(const Node& code, Source& source) {
   if (code.is(Syntax::call) && !accounted_.contains(&code)) {
     py_.budget.refuel(Budget::steps_a_survey);
     run_->frame->offset = code.offset;
-    py_.recorder.add_later(*run_->module, py_.recorder.trial([&] { py_.expressions.evaluate(code); }));
+    Operations operations = py_.recorder.trial([&] { py_.expressions.evaluate(code); });
+    name_flags(operations, code.text());
+    py_.recorder.add_later(*run_->module, std::move(operations));
     if (run_->fuel <= 0) py_.budget.give_up(code.text(), true);
   }
   for (const Node& child : code.children()) try_leftovers(child, source);

@@ -20,6 +20,7 @@ class Surveyor : public Part {
 
  private:
   void survey_function(Function& function, const Value& receiver);
+  void name_flags(const Operations& operations, std::string_view what);
   void survey_class(Class& type);
   void try_leftovers(const Node& code, Source& source);
 

@@ -26,7 +26,7 @@ std::string cached_name(const Installation& target, std::string_view prefix) {
     const Blob cache = target.tree().read("/etc/ld.so.cache");
     for (const loader::CacheEntry& entry : loader::parse_ld_cache(cache.data)) {
       const binary::Object* object = entry.name.starts_with(prefix) ? target.files.object(entry.path) : nullptr;
-      if (object != nullptr && object->header().arch == target.platform.arch) return std::string(entry.name);
+      if (object != nullptr && (target.platform.arch == Arch::unknown || object->header().arch == target.platform.arch)) return std::string(entry.name);
     }
   } catch (const Error&) {
     return {};  // Python goes on to ask the linker.
