@@ -18,7 +18,7 @@ from typing import Any, Iterable, NamedTuple
 
 from tools.commands import ROOT, Failure
 
-CEILINGS = ROOT / "src" / "check" / "release" / "symbol_versions.cpp"
+CEILINGS = ROOT / "src" / "facts" / "symbol_versions.cpp"
 FAMILIES = ("GLIBCXX", "CXXABI", "GCC", "ZLIB")
 
 

@@ -1,114 +1,75 @@
 #include "linkclash/advice/order.hpp"
 
-#include <array>
+#include <set>
+#include <unordered_map>
 
+#include "linkclash/advice/solver.hpp"
 #include "linkclash/base/text.hpp"
-#include "precedence.hpp"
 
 namespace linkclash::advice {
 namespace {
 
-using check::Draft;
+using grade::Draft;
 using process::Entry;
 
-struct Edge {
-  std::size_t first = 0;
-  std::size_t second = 0;
-  Severity severity = Severity::warning;
-  Constraint constraint;
-};
-
-/// The worst that goes wrong in `drafts` and not in `others`.
-const Draft* worst_extra(const check::Drafts& drafts, const check::Drafts& others) {
-  const Draft* worst = nullptr;
-  for (const Draft& draft : drafts) {
-    const bool is_shared = std::ranges::any_of(others, [&](const Draft& other) {
-      return other.fingerprint == draft.fingerprint && other.severity > Severity::note;
-    });
-    if (is_shared || draft.severity == Severity::note) continue;
-    if (worst == nullptr || draft.severity > worst->severity) worst = &draft;
-  }
-  return worst;
+std::vector<std::string> constrained_modules(const grade::Drafts& findings) {
+  std::set<std::string> modules;
+  for (const Draft& finding : findings) modules.insert(finding.bad_order.begin(), finding.bad_order.end());
+  return {modules.begin(), modules.end()};
 }
 
-std::vector<Edge> find_edges(check::Checker& checker, process::Simulator& simulator,
-                             const std::vector<const Entry*>& entries) {
-  std::vector<Edge> edges;
-  const auto inspect = [&](std::size_t first, std::size_t second) {
-    return checker.inspect(simulator.run(std::array{entries[first], entries[second]}));
-  };
-  const auto forbid = [&](std::size_t early, std::size_t late, const Draft* harm) {
-    if (harm == nullptr) return;
-    edges.push_back(
-        {late, early, harm->severity, {entries[late]->name, entries[early]->name, harm->rule, harm->message}});
-  };
-  for (std::size_t one = 0; one < entries.size(); ++one) {
-    for (std::size_t other = one + 1; other < entries.size(); ++other) {
-      const check::Drafts forward = inspect(one, other);
-      const check::Drafts backward = inspect(other, one);
-      forbid(one, other, worst_extra(forward, backward));
-      forbid(other, one, worst_extra(backward, forward));
+/// Both orders of each two entries that between them load something of each side of a finding.
+std::vector<Order> suspect_pairs(process::Simulator& simulator, const grade::Drafts& findings, const Order& entries) {
+  std::unordered_map<std::string, std::set<std::size_t>> loaders;
+  for (std::size_t place = 0; place < entries.size(); ++place) {
+    const process::Process& process = simulator.alone(*entries[place]);
+    if (entries[place]->package != nullptr) loaders[entries[place]->package->name].insert(place);
+    for (loader::Index index = 0; index < process.map().size(); ++index) {
+      if (process.file(index).in_target) loaders[facts::owner_name(process.file(index))].insert(place);
     }
   }
-  return edges;
+  std::set<std::pair<std::size_t, std::size_t>> pairs;
+  for (const Draft& finding : findings) {
+    if (finding.severity == Severity::note || !finding.depends_on_process) continue;
+    std::vector<std::string> owners = finding.packages;
+    for (const loader::File* file : finding.involved) add_once(owners, facts::owner_name(*file));
+    if (owners.empty()) continue;
+    // The first of a finding's parties is the one that causes it.
+    for (const std::size_t one : loaders[owners.front()]) {
+      for (const std::string& owner : owners) {
+        for (const std::size_t other : loaders[owner]) pairs.insert({{one, other}, {other, one}});
+      }
+    }
+  }
+  std::vector<Order> orders;
+  for (const auto& [first, second] : pairs) {
+    if (first != second && entries[second]->kind != Entry::Kind::program)
+      orders.push_back({entries[first], entries[second]});
+  }
+  return orders;
 }
 
-Sorted sort(std::size_t count, const std::vector<Edge>& edges) {
-  std::vector<std::pair<std::size_t, std::size_t>> pairs;
-  for (const Edge& edge : edges) pairs.emplace_back(edge.first, edge.second);
-  return sort_by_precedence(count, pairs);
-}
-
-std::vector<Constraint> constraints_along(const std::vector<std::size_t>& cycle, const std::vector<Edge>& edges) {
+std::vector<Constraint> constraints_of(const std::vector<Precedence>& precedences) {
   std::vector<Constraint> constraints;
-  for (std::size_t step = 0; step < cycle.size(); ++step) {
-    const auto edge = std::ranges::find_if(edges, [&](const Edge& candidate) {
-      return candidate.first == cycle[step] && candidate.second == cycle[(step + 1) % cycle.size()];
-    });
-    constraints.push_back(edge->constraint);
-  }
+  for (const auto& [first, second, harm] : precedences)
+    constraints.push_back({first->name, second->name, harm.rule, harm.message});
   return constraints;
-}
-
-std::vector<std::string> constrained_modules(check::Checker& checker) {
-  std::vector<std::string> modules;
-  for (const Draft& finding : checker.findings()) {
-    for (const std::string& module : finding.bad_order) add_once(modules, module);
-  }
-  std::ranges::sort(modules);
-  return modules;
 }
 
 }  // namespace
 
-ImportOrder safe_order(check::Checker& checker, process::Simulator& simulator,
-                       const std::vector<std::string>& modules) {
-  std::vector<const Entry*> entries;
-  for (const std::string& name : modules.empty() ? constrained_modules(checker) : modules) {
+ImportOrder safe_order(grade::Trials& trials, const grade::Drafts& findings, const std::vector<std::string>& modules) {
+  process::Simulator& simulator = trials.context().simulator;
+  Order entries;
+  for (const std::string& name : modules.empty() ? constrained_modules(findings) : modules) {
     entries.push_back(&simulator.entry_named(name));
   }
-
-  std::vector<Edge> edges = find_edges(checker, simulator, entries);
-  Sorted sorted = sort(entries.size(), edges);
-  if (!sorted.cycle.empty()) {  // An order that only meets warnings is still better than none.
-    std::erase_if(edges, [](const Edge& edge) { return edge.severity != Severity::error; });
-    sorted = sort(entries.size(), edges);
-  }
-
-  ImportOrder result;
-  for (const Edge& edge : edges) result.constraints.push_back(edge.constraint);
-  result.cycle = constraints_along(sorted.cycle, edges);
-  if (!result.cycle.empty()) return result;
-
-  // Pairs do not show everything, so the whole order is run once more.
-  std::vector<const Entry*> order;
-  for (const std::size_t index : sorted.order) order.push_back(entries[index]);
-  for (Draft& draft : checker.inspect(simulator.run(order))) {
-    if (draft.severity == Severity::error) result.unavoidable.push_back(std::move(draft));
-  }
-  if (result.exists()) {
-    for (const Entry* entry : order) result.modules.push_back(entry->name);
-  }
+  const Solver solver([&](const Order& order) -> const grade::Drafts& { return trials.of(order); });
+  const Arrangement arrangement = solver.arrange(entries, suspect_pairs(simulator, findings, entries));
+  ImportOrder result{.constraints = constraints_of(arrangement.precedences),
+                     .cycle = constraints_of(arrangement.cycle),
+                     .unavoidable = {arrangement.unavoidable.begin(), arrangement.unavoidable.end()}};
+  for (const Entry* entry : result.exists() ? arrangement.order : Order()) result.modules.push_back(entry->name);
   return result;
 }
 

@@ -30,7 +30,31 @@ Demand demand_of(const Context& context, const process::Opening& opening) {
     return context.environment.kind == environment::Kind::python ? Demand::optional : Demand::plug_in;
   }
   if (is_top_level(*entry->module)) return Demand::required;
-  return contains(entry->name, "._") || entry->module->path == opening.request ? Demand::internal : Demand::submodule;
+  return entry->is_private() ? Demand::internal : Demand::submodule;
+}
+
+Hazard failed_load(const Context& context, const process::Opening& opening, std::string rule, std::string cause) {
+  const Demand demand = demand_of(context, opening);
+  // Nothing shows that a private module is ever imported, or what a plug-in's host has loaded by then.
+  const bool is_doubtful = demand == Demand::internal || demand == Demand::plug_in || opening.entry == nullptr;
+  Hazard hazard(std::move(rule), Conflict::proven, is_doubtful && !is_start(opening) ? Reach::unknown : Reach::at_load,
+                std::move(cause));
+  if (demand == Demand::optional) hazard.excuse = opening.guarded ? Excuse::caught : Excuse::optional;
+  return hazard;
+}
+
+std::vector<const process::Opening*> failed_openings(const process::Process& process) {
+  std::vector<const process::Opening*> failed;
+  std::vector<const Entry*> ended;
+  for (const auto& opening : process.openings()) {
+    if (opening->result.failures.empty() || has(ended, opening->entry)) continue;
+    failed.push_back(opening.get());
+    // A script's imports are independent causes, and so is whatever follows a load that analysis only guessed at.
+    const bool ends_entry = opening->entry != nullptr && opening->entry->kind != Entry::Kind::script &&
+                            !opening->guarded && opening->result.failures.front().at != loader::none;
+    if (ends_entry) ended.push_back(opening->entry);
+  }
+  return failed;
 }
 
 const loader::File* failing_file(const loader::Failure& failure) {
@@ -44,15 +68,15 @@ const environment::Package* answerable_package(const Context& context, const pro
   return owner != nullptr ? owner : context.environment.owner(opening.where.file);
 }
 
-void show_failure(Draft& draft, const Context& context, const process::Opening& opening, const loader::Failure& failure,
-                  std::string remark) {
+void show_failure(Hazard& hazard, const Context& context, const process::Opening& opening,
+                  const loader::Failure& failure, std::string remark) {
   if (failure.at != loader::none) {
-    draft.show(opening, *failure.attempt, failure.at, std::move(remark));
+    hazard.show(opening, *failure.attempt, failure.at, std::move(remark));
     return;
   }
-  if (const environment::Package* package = answerable_package(context, opening, failure)) draft.blame(*package);
-  if (!opening.where.file.empty()) draft.detail("opened at", describe(context.environment, opening.where));
-  draft.trigger = opening.user_line;
+  if (const environment::Package* package = answerable_package(context, opening, failure)) hazard.blame(*package);
+  if (!opening.where.file.empty()) hazard.detail("opened at", facts::describe(context.environment, opening.where));
+  hazard.trigger = opening.user_line;
 }
 
 std::string effect_of(const process::Opening& opening, std::string_view complaint) {

@@ -19,7 +19,7 @@ std::map<std::string, std::string> header_problems(const std::vector<audit::Subj
     if (catalog.files().size() == environment.binaries.size()) continue;
     for (const std::string& path : environment.binaries) {
       if (catalog.at(path) != nullptr) continue;
-      causes.emplace(environment.tree->display(path), subject->context().objects.get(path).problem);
+      causes.emplace(environment.tree->display(path), subject->binaries->objects.get(path).problem);
     }
   }
   return causes;

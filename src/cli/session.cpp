@@ -142,8 +142,10 @@ audit::Audit& Session::audit(const Options& chosen) {
   outputs_.keep_out_of(named_inputs(chosen));
   outputs_.keep_out_of({config().file});
   audit::Audit& opened = keep_until_exit(std::make_unique<audit::Audit>(chosen, prepare_reading()));
-  if (outputs_.empty()) return opened;
-  for (const auto& subject : opened.subjects()) outputs_.keep_out_of(found_inputs(subject->environment()));
+  if (!outputs_.empty()) {
+    for (const auto& subject : opened.subjects()) outputs_.keep_out_of(found_inputs(subject->environment()));
+  }
+  opened.run();
   return opened;
 }
 
@@ -161,18 +163,14 @@ std::vector<audit::Subject*> Session::chosen(const std::vector<std::unique_ptr<a
 std::vector<audit::Subject*> Session::subjects() { return chosen(audit().subjects()); }
 
 std::vector<audit::Subject*> Session::subjects_without_rules() {
-  struct Opened {
-    Options options;
-    ruleset::RuleSet rules;
-    std::vector<std::unique_ptr<audit::Subject>> subjects;
-  };
   const binary::Reader reader = prepare_reading();
-  Opened& opened = keep_until_exit(std::make_unique<Opened>(Opened{options()}));
-  for (environment::Environment& environment : environment::open_targets(opened.options)) {
-    opened.subjects.push_back(
-        std::make_unique<audit::Subject>(std::move(environment), opened.options, opened.rules, reader));
+  const Options given = options();
+  auto& opened = keep_until_exit(std::make_unique<std::vector<std::unique_ptr<audit::Subject>>>());
+  for (environment::Environment& environment : environment::open_targets(given)) {
+    opened.push_back(
+        std::make_unique<audit::Subject>(std::make_unique<audit::Binaries>(std::move(environment), given, reader)));
   }
-  return chosen(opened.subjects);
+  return chosen(opened);
 }
 
 audit::Subject& Session::subject_with(const std::vector<std::string>& modules) {

@@ -16,22 +16,23 @@ struct Recognition {
 
 /// A runtime that uses shared memory adds the user's id to its key, except on macOS. Static builds use the
 /// environment, whatever else in their file calls shm_open.
-OpenMpRuntime::Registration registration_of(const binary::Object& object, const Copy& copy) {
+OpenMpRuntime::Registration registration_of(const ruleset::OpenMp::Registration& scheme, const binary::Object& object,
+                                            const Copy& copy) {
   using enum OpenMpRuntime::Registration;
-  if (!has_constant(object, "__KMP_REGISTERED_LIB_%d")) return none;
+  if (!has_constant(object, scheme.key)) return none;
   if (!object.imports(Name("shm_open"))) return environment;
-  return !copy.is_static || has_constant(object, "__KMP_REGISTERED_LIB_%d_%d") ? shared_memory : environment;
+  return !copy.is_static || has_constant(object, scheme.key_with_user) ? shared_memory : environment;
 }
 
-std::optional<OpenMpRuntime> openmp_among(const std::vector<Copy>& copies, const binary::Object& object) {
-  using enum OpenMpRuntime::Kind;
+std::optional<OpenMpRuntime> openmp_among(const ruleset::OpenMp& known, const std::vector<Copy>& copies,
+                                          const binary::Object& object) {
   for (const Copy& copy : copies) {
-    const std::string& name = copy.library->name;
-    if (name == "libgomp") return OpenMpRuntime{gnu, OpenMpRuntime::Registration::none, copy.is_static, copy.exported};
-    if (name == "llvm-openmp" || name == "intel-openmp") {
-      return OpenMpRuntime{name == "llvm-openmp" ? llvm : intel, registration_of(object, copy), copy.is_static,
-                           copy.exported};
-    }
+    const auto maker = std::ranges::find(known.makers, copy.library->name, &ruleset::OpenMp::Maker::library);
+    if (maker == known.makers.end()) continue;
+    return OpenMpRuntime{
+        &*maker,
+        maker->registers ? registration_of(known.registration, object, copy) : OpenMpRuntime::Registration::none,
+        copy.is_static, copy.exported};
   }
   return std::nullopt;
 }
@@ -56,7 +57,7 @@ struct Components::State {
     lock.unlock();
     return entry.get([&] {
       Recognition found{signatures().recognise(object)};
-      found.openmp = openmp_among(found.copies, object);
+      found.openmp = openmp_among(rules.runtimes.openmp, found.copies, object);
       return found;
     });
   }

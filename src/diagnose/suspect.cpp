@@ -1,8 +1,8 @@
 #include "linkclash/diagnose/suspect.hpp"
 
+#include "linkclash/advice/user_source.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
-#include "linkclash/check/user_source.hpp"
 
 namespace linkclash::diagnose {
 namespace {
@@ -19,7 +19,7 @@ void add_module_of(const environment::Environment& environment, std::string_view
   }
 }
 
-std::vector<Party> parties_of(const environment::Environment& environment, const check::Draft& draft) {
+std::vector<Party> parties_of(const environment::Environment& environment, const grade::Draft& draft) {
   std::vector<Party> parties;
   const auto party_named = [&parties](const std::string& name) -> Party& {
     const auto found = std::ranges::find(parties, name, &Party::name);
@@ -56,7 +56,7 @@ std::vector<Step> steps_of(process::Simulator& simulator, const std::vector<std:
 }
 
 /// For a finding that no order matters to: what its chains start with, or else the best way to each party.
-std::vector<Step> steps_to_reach(const check::Context& context, const Suspect& suspect) {
+std::vector<Step> steps_to_reach(const facts::Context& context, const Suspect& suspect) {
   std::vector<std::string> names;
   for (const Chain& chain : suspect.finding.chains) {
     const std::size_t space = chain.steps.empty() ? std::string::npos : chain.steps.front().find(' ');
@@ -75,7 +75,7 @@ std::vector<Step> steps_to_reach(const check::Context& context, const Suspect& s
   return steps;
 }
 
-Suspect make_suspect(const check::Context& context, const check::Draft& draft, Use use) {
+Suspect make_suspect(const facts::Context& context, const grade::Draft& draft, Use use) {
   Suspect suspect{.finding = draft, .use = use, .parties = parties_of(context.environment, draft)};
   suspect.finding.environment = context.environment.name;
   for (const loader::File* file : draft.involved) {
@@ -93,15 +93,15 @@ Suspect make_suspect(const check::Context& context, const check::Draft& draft, U
 
 }  // namespace
 
-std::vector<Suspect> gather_suspects(const check::Context& context, check::Checker& checker,
+std::vector<Suspect> gather_suspects(grade::Trials& trials, const grade::Drafts& general,
                                      const std::vector<const Entry*>& scripts) {
   std::vector<Suspect> suspects;
-  const check::Drafts& general = checker.findings();
+  const facts::Context& context = trials.context();
   if (scripts.empty()) {
-    for (const check::Draft& draft : general) suspects.push_back(make_suspect(context, draft, Use::unknown));
+    for (const grade::Draft& draft : general) suspects.push_back(make_suspect(context, draft, Use::unknown));
   } else {
-    for (const check::Draft& draft : check::findings_for_scripts(context, checker, scripts)) {
-      const auto usual = std::ranges::find(general, draft.fingerprint, &check::Draft::fingerprint);
+    for (const grade::Draft& draft : advice::findings_for_scripts(trials, general, scripts)) {
+      const auto usual = std::ranges::find(general, draft.fingerprint, &grade::Draft::fingerprint);
       const bool was_lowered =
           draft.severity == Severity::note && usual != general.end() && usual->severity > Severity::note;
       suspects.push_back(was_lowered ? make_suspect(context, *usual, Use::avoided)

@@ -9,7 +9,7 @@
 namespace linkclash::policy {
 namespace {
 
-using check::Draft;
+using check::Hazard;
 using loader::File;
 
 bool is_file_pattern(std::string_view name) { return name.find_first_of("*?.") != std::string_view::npos; }
@@ -25,24 +25,24 @@ struct Sighting {
 
 std::vector<std::string> owners(const std::vector<Sighting>& sightings) {
   std::vector<std::string> names;
-  for (const Sighting& sighting : sightings) add_once(names, check::owner_name(*sighting.file));
+  for (const Sighting& sighting : sightings) add_once(names, facts::owner_name(*sighting.file));
   return names;
 }
 
 /// One finding for each owner, so that accepting one package's does not hide the next package's.
 std::map<std::string, std::vector<Sighting>> by_owner(const std::vector<Sighting>& sightings) {
   std::map<std::string, std::vector<Sighting>> groups;
-  for (const Sighting& sighting : sightings) groups[check::owner_name(*sighting.file)].push_back(sighting);
+  for (const Sighting& sighting : sightings) groups[facts::owner_name(*sighting.file)].push_back(sighting);
   return groups;
 }
 
 std::string stable_owner(const File& file) {
-  return file.package != nullptr ? normal_package_name(file.package->name) : check::identity(file);
+  return file.package != nullptr ? normal_package_name(file.package->name) : facts::identity(file);
 }
 
 class Enforcer {
  public:
-  Enforcer(const Demand& demand, const check::Context& context, std::vector<Finding>& findings)
+  Enforcer(const Demand& demand, const facts::Context& context, std::vector<Finding>& findings)
       : demand_(demand), context_(context), findings_(findings) {
     std::map<std::string_view, const File*> sorted;
     for (const File* file : context.catalog.known()) {
@@ -110,27 +110,27 @@ class Enforcer {
     return sightings;
   }
 
-  [[nodiscard]] Draft draft_for(const std::string& cause) const {
-    Draft draft = new_draft(context_.rules, demand_.rule, cause);
-    draft.severity = demand_.severity.value_or(draft.severity);
-    draft.location = demand_.where;
-    draft.environment = context_.environment.name;
-    if (!demand_.reason.empty()) draft.detail("reason", demand_.reason);
-    return draft;
+  Finding& add(const Hazard& breach) {
+    Finding& finding = findings_.emplace_back(finding_for(context_.rules, breach));
+    finding.severity = demand_.severity.value_or(finding.severity);
+    finding.location = demand_.where;
+    finding.environment = context_.environment.name;
+    if (!demand_.reason.empty()) finding.details.push_back({"reason", demand_.reason});
+    return finding;
   }
 
-  static void blame(Draft& draft, const std::vector<Sighting>& sightings) {
-    for (const Sighting& sighting : sightings) draft.blame(*sighting.file);
+  static void blame(Hazard& breach, const std::vector<Sighting>& sightings) {
+    for (const Sighting& sighting : sightings) breach.blame(*sighting.file);
   }
 
   void forbid(const std::string& library) {
     for (const auto& [owner, sightings] : by_owner(uses_of(library))) {
-      Draft draft = draft_for(concat(lower(library), ' ', stable_owner(*sightings.front().file)));
+      Hazard breach = new_breach(demand_.rule, concat(lower(library), ' ', stable_owner(*sightings.front().file)));
       const std::string_view how = sightings.front().how;
       const bool ships = how == "is" && sightings.front().file->package != nullptr;
-      draft.message = concat(owner, ' ', ships ? "ships" : how, ' ', library, ", which the policy forbids");
-      blame(draft, sightings);
-      findings_.push_back(draft);
+      breach.message = concat(owner, ' ', ships ? "ships" : how, ' ', library, ", which the policy forbids");
+      blame(breach, sightings);
+      add(breach);
     }
   }
 
@@ -146,11 +146,11 @@ class Enforcer {
       if (std::ranges::none_of(copies, is_other_part)) copies.push_back(sighting);
     }
     if (copies.size() < 2) return;
-    Draft draft = draft_for(concat(lower(library), ' ', copies.size()));
-    draft.message = concat("there are ", copies.size(), " copies of ", library, ", in ", in_words(owners(copies)),
+    Hazard breach = new_breach(demand_.rule, concat(lower(library), ' ', copies.size()));
+    breach.message = concat("there are ", copies.size(), " copies of ", library, ", in ", in_words(owners(copies)),
                            ", and the policy allows one");
-    blame(draft, copies);
-    findings_.push_back(draft);
+    blame(breach, copies);
+    add(breach);
   }
 
   void require_version(const std::string& library) {
@@ -161,15 +161,14 @@ class Enforcer {
     }
     for (const auto& [version, copies] : by_version) {
       for (const auto& [owner, sightings] : by_owner(copies)) {
-        Draft draft = draft_for(concat(lower(library), ' ', version, ' ', stable_owner(*sightings.front().file)));
-        draft.message = concat(owner, " has ", library, ' ', version.empty() ? "of an unknown version" : version,
+        Hazard breach = new_breach(demand_.rule, concat(lower(library), ' ', version, ' ', stable_owner(*sightings.front().file)));
+        breach.message = concat(owner, " has ", library, ' ', version.empty() ? "of an unknown version" : version,
                                ", and the policy requires ", demand_.version);
-        if (version.empty()) {
-          draft.severity = std::min(draft.severity, Severity::warning);
-          draft.confidence = Confidence::low;
-        }
-        blame(draft, sightings);
-        findings_.push_back(draft);
+        blame(breach, sightings);
+        Finding& finding = add(breach);
+        if (!version.empty()) continue;
+        finding.severity = std::min(finding.severity, Severity::warning);
+        finding.confidence = Confidence::low;
       }
     }
   }
@@ -178,13 +177,13 @@ class Enforcer {
     const std::vector<Sighting> first = uses_of(one);
     const std::vector<Sighting> second = uses_of(other);
     if (first.empty() || second.empty()) return;
-    Draft draft = draft_for(concat(std::min(lower(one), lower(other)), ' ', std::max(lower(one), lower(other))));
-    draft.message = concat(one, " (in ", in_words(owners(first)), ") and ", other, " (in ", in_words(owners(second)),
+    Hazard breach = new_breach(demand_.rule, concat(std::min(lower(one), lower(other)), ' ', std::max(lower(one), lower(other))));
+    breach.message = concat(one, " (in ", in_words(owners(first)), ") and ", other, " (in ", in_words(owners(second)),
                            ") are both present, and the policy declares them incompatible");
-    draft.blame(*first.front().file).blame(*second.front().file);
-    blame(draft, first);
-    blame(draft, second);
-    findings_.push_back(draft);
+    breach.blame(*first.front().file).blame(*second.front().file);
+    blame(breach, first);
+    blame(breach, second);
+    add(breach);
   }
 
   void forbid_exports() {
@@ -196,15 +195,15 @@ class Enforcer {
       }
       const std::vector<std::string_view> forbidden = matching_symbols(demand_.symbols, exports);
       if (forbidden.empty()) continue;
-      Draft draft = draft_for(concat(join(demand_.symbols, " "), ' ', check::identity(*file)));
-      for (const std::string_view name : forbidden) draft.symbol(*file, Name(name));
-      draft.message = concat(file->label, " exports ", counted(forbidden.size(), "symbol"), " that the policy forbids");
-      findings_.push_back(draft.blame(*file));
+      Hazard breach = new_breach(demand_.rule, concat(join(demand_.symbols, " "), ' ', facts::identity(*file)));
+      for (const std::string_view name : forbidden) breach.symbol(*file, Name(name));
+      breach.message = concat(file->label, " exports ", counted(forbidden.size(), "symbol"), " that the policy forbids");
+      add(breach.blame(*file));
     }
   }
 
   const Demand& demand_;
-  const check::Context& context_;
+  const facts::Context& context_;
   std::vector<Finding>& findings_;
   std::vector<const File*> files_;
 };
@@ -225,7 +224,7 @@ void check_library_names(const std::vector<Demand>& demands, const ruleset::Rule
   }
 }
 
-std::vector<Finding> enforce(const std::vector<Demand>& demands, const check::Context& context) {
+std::vector<Finding> enforce(const std::vector<Demand>& demands, const facts::Context& context) {
   std::vector<Finding> findings;
   for (const Demand& demand : demands) Enforcer(demand, context, findings).run();
   return findings;

@@ -43,7 +43,7 @@ std::vector<Finding> drift(const std::vector<Change>& changes, const ruleset::Ru
     const std::weak_ordering order = Version(before.version) <=> Version(after.version);
     if (std::is_eq(order)) continue;
     const std::string cause = concat(owner_key(after), ' ', before.version, ' ', after.version);
-    const auto [entry, is_first] = by_cause.try_emplace(cause, new_draft(rules, "component-drift", cause));
+    const auto [entry, is_first] = by_cause.try_emplace(cause, finding_for(rules, new_breach("component-drift", cause)));
     Finding& finding = entry->second;
     add_once(finding.files, after.path);
     if (!is_first) continue;

@@ -140,13 +140,13 @@ void Filter::report_stale_ignores(Report& report) const {
     const std::string rule = expired(entry) ? "expired-ignore" : "unused-ignore";
     if ((!expired(entry) && !unused) || choice(rule) != Choice::selected) continue;
     const std::string subject = describe(entry.ignore);
-    check::Draft draft = new_draft(rules_, rule, subject);
-    draft.message = concat("the ignore for ", subject,
+    Finding finding = finding_for(rules_, new_breach(rule, subject));
+    finding.message = concat("the ignore for ", subject,
                            expired(entry) ? concat(" expired on ", entry.ignore.expires) : " matches no finding");
-    draft.location = entry.ignore.where;
-    if (!entry.ignore.reason.empty()) draft.detail("reason", entry.ignore.reason);
-    regrade(draft);
-    insert_by_severity(report, draft);
+    finding.location = entry.ignore.where;
+    if (!entry.ignore.reason.empty()) finding.details.push_back({"reason", entry.ignore.reason});
+    regrade(finding);
+    insert_by_severity(report, finding);
   }
 }
 

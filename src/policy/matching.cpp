@@ -2,6 +2,7 @@
 
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/error.hpp"
+#include "linkclash/grade/draft.hpp"
 
 namespace linkclash::policy {
 
@@ -37,13 +38,15 @@ std::vector<std::string_view> matching_symbols(const std::vector<std::string>& p
   return matching;
 }
 
-check::Draft new_draft(const ruleset::RuleSet& rules, const std::string& rule, const std::string& cause) {
-  const ruleset::Rule* manual = rules.find_rule(rule);
-  if (manual == nullptr) fail("the rule set has no ", rule);
-  check::Draft draft(rule, manual->severity, cause);
-  draft.fix = replace_all(trim(manual->fix), "\n", " ");
-  draft.fingerprint = check::fingerprint(rule, cause);
-  return draft;
+check::Hazard new_breach(std::string rule, std::string cause) {
+  return {std::move(rule), check::Conflict::proven, check::Reach::at_load, std::move(cause)};
+}
+
+Finding finding_for(const ruleset::RuleSet& rules, check::Hazard breach) {
+  const ruleset::Rule* manual = rules.find_rule(breach.rule);
+  if (manual == nullptr) fail("the rule set has no ", breach.rule);
+  breach.fix = replace_all(trim(manual->fix), "\n", " ");
+  return grade::finding_of(std::move(breach), manual->severity);
 }
 
 }  // namespace linkclash::policy

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "linkclash/check/draft.hpp"
+#include "linkclash/check/hazard.hpp"
 #include "linkclash/ruleset/rule_set.hpp"
 
 namespace linkclash::policy {
@@ -21,7 +21,9 @@ bool matches_symbol(const std::vector<std::string>& patterns, std::string_view s
 std::vector<std::string_view> matching_symbols(const std::vector<std::string>& patterns,
                                                std::span<const std::string_view> symbols);
 
-/// A draft with its rule's severity and fix, and its fingerprint.
-check::Draft new_draft(const ruleset::RuleSet& rules, const std::string& rule, const std::string& cause);
+/// A policy is broken as soon as the files say so.
+check::Hazard new_breach(std::string rule, std::string cause);
+/// With its rule's severity and fix.
+Finding finding_for(const ruleset::RuleSet& rules, check::Hazard breach);
 
 }  // namespace linkclash::policy

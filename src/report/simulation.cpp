@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "linkclash/facts/owners.hpp"
 #include "linkclash/report/json.hpp"
 #include "linkclash/report/wording.hpp"
 
@@ -23,12 +24,12 @@ struct Absent {
   friend auto operator<=>(const Absent&, const Absent&) = default;
 };
 
-std::string line_of(const check::Context& context, const python::SourceLine& line) {
+std::string line_of(const facts::Context& context, const python::SourceLine& line) {
   // An extension module imports from no line.
   return line.file.empty() ? "" : describe(Location{context.environment.short_path(line.file), line.line});
 }
 
-std::string origin_of(const check::Context& context, const Opening& opening) {
+std::string origin_of(const facts::Context& context, const Opening& opening) {
   return opening.opener != nullptr ? opening.opener->label : line_of(context, opening.where);
 }
 
@@ -43,7 +44,7 @@ std::string failure_text(const loader::Failure& failure) {
   return names.front().empty() ? std::string(kind) : concat(kind, ": ", in_words(names, 2));
 }
 
-std::vector<Absent> failed_loads(const check::Context& context, const Process& process) {
+std::vector<Absent> failed_loads(const facts::Context& context, const Process& process) {
   std::vector<Absent> loads;
   for (const auto& opening : process.openings()) {
     if (opening->result.failures.empty()) continue;
@@ -53,7 +54,7 @@ std::vector<Absent> failed_loads(const check::Context& context, const Process& p
   return loads;
 }
 
-void add_later(const check::Context& context, const std::vector<Operation>& operations, std::vector<Absent>& loads) {
+void add_later(const facts::Context& context, const std::vector<Operation>& operations, std::vector<Absent>& loads) {
   for (const Operation& operation : operations) {
     const bool known = operation.kind == Operation::Kind::open_library;
     if (known || operation.kind == Operation::Kind::unresolved_load) {
@@ -67,7 +68,7 @@ void add_later(const check::Context& context, const std::vector<Operation>& oper
 }
 
 /// What the imported modules' functions, and the loaded libraries, open when they are called.
-std::vector<Absent> later_loads(const check::Context& context, const Process& process) {
+std::vector<Absent> later_loads(const facts::Context& context, const Process& process) {
   std::vector<Absent> loads;
   if (context.modules != nullptr) {
     for (const python::Module* module : context.modules->analysed()) {
@@ -85,13 +86,13 @@ std::vector<Absent> later_loads(const check::Context& context, const Process& pr
   return loads;
 }
 
-std::vector<Absent> unresolved_loads(const check::Context& context, const Process& process) {
+std::vector<Absent> unresolved_loads(const facts::Context& context, const Process& process) {
   std::vector<Absent> loads;
   for (const Operation* load : process.unresolved()) add_once(loads, Absent{load->text, line_of(context, load->where)});
   return loads;
 }
 
-std::string came_from(const check::Context& context, const Process& process, Index index) {
+std::string came_from(const facts::Context& context, const Process& process, Index index) {
   const Index parent = process.map()[index].parent;
   if (parent != loader::none) return concat("needed by ", process.file(parent).label);
   const Opening& opening = process.opening_of(index);
@@ -100,7 +101,7 @@ std::string came_from(const check::Context& context, const Process& process, Ind
   return opening.entry != nullptr ? "opened directly" : "at start-up";
 }
 
-Row object_row(const check::Context& context, const Process& process, Index index) {
+Row object_row(const facts::Context& context, const Process& process, Index index) {
   std::string origin = came_from(context, process, index);
   const Opening* promotion = process.promotion_of(index);
   if (promotion != nullptr && promotion != &process.opening_of(index) && !promotion->where.file.empty()) {
@@ -111,7 +112,7 @@ Row object_row(const check::Context& context, const Process& process, Index inde
   return {scope, {process.file(index).label}, {origin, Tone::dim}};
 }
 
-void add_objects(Page& page, const check::Context& context, const Process& process) {
+void add_objects(Page& page, const facts::Context& context, const Process& process) {
   for (Index index = 0; index < process.map().size();) {
     const process::Entry* entry = process.opening_of(index).entry;
     std::vector<Row> rows;
@@ -152,7 +153,7 @@ Json absent_json(const Absent& load) {
 
 }  // namespace
 
-std::string simulation_text(const check::Context& context, const Process& process, const Style& style) {
+std::string simulation_text(const facts::Context& context, const Process& process, const Style& style) {
   Page page(style);
   add_objects(page, context, process);
   add_absent(page, "Loads that fail", Tone::error, failed_loads(context, process));
@@ -165,7 +166,7 @@ std::string simulation_text(const check::Context& context, const Process& proces
   return page.text();
 }
 
-std::string simulation_json(const check::Context& context, const Process& process, const Unchecked& unchecked) {
+std::string simulation_json(const facts::Context& context, const Process& process, const Unchecked& unchecked) {
   const loader::LinkMap& map = process.map();
   Json objects = Json::array();
   Json bindings = Json::array();

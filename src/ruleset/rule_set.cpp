@@ -15,7 +15,7 @@ namespace linkclash::ruleset {
 namespace {
 
 constexpr std::uint64_t largest_file = 16 << 20;
-const std::vector<std::string_view> kinds = {"checks", "crashes", "hints", "libraries"};
+const std::vector<std::string_view> kinds = {"checks", "crashes", "hints", "libraries", "runtimes"};
 
 Rule read_rule(const Table& table) {
   table.allow({"id", "family", "severity", "summary", "explanation", "fix"});
@@ -57,6 +57,8 @@ void add_file(RuleSet& set, std::string_view kind, const Table& table) {
     set.rules.push_back(read_rule(table));
   } else if (kind == "libraries") {
     set.libraries.push_back(read_library(table));
+  } else if (kind == "runtimes") {
+    set.runtime_files.push_back(table);
   } else if (kind == "hints") {
     table.allow({"library", "module"});
     for (const Table& hint : table.tables("library")) set.library_hints.push_back(read_library_hint(hint));
@@ -70,6 +72,7 @@ void add_file(RuleSet& set, std::string_view kind, const Table& table) {
 std::string_view kind_of(const Table& table) {
   if (table.has("id") || table.has("severity")) return "checks";
   if (table.has("library") || table.has("module")) return "hints";
+  if (table.has("runtime")) return "runtimes";
   return table.has("crash") ? "crashes" : "libraries";
 }
 
@@ -154,7 +157,9 @@ RuleSet load_rules(const std::vector<std::string>& folders) {
     replace(set.library_hints, std::move(more.library_hints), &LibraryHint::library);
     replace(set.module_hints, std::move(more.module_hints), &ModuleHint::module);
     set.crashes.insert(set.crashes.end(), more.crashes.begin(), more.crashes.end());
+    set.runtime_files.insert(set.runtime_files.end(), more.runtime_files.begin(), more.runtime_files.end());
   }
+  set.runtimes = read_runtimes(set.runtime_files);
   sort_keeping_last(set.rules, &Rule::id);
   sort_keeping_last(set.libraries, &Library::name);
   return set;

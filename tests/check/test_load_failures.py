@@ -29,6 +29,20 @@ def test_an_absent_library_is_an_error_only_when_the_import_fails(venv, core, so
     assert (finding["severity"], finding["packages"]) == (severity, ["alpha"])
 
 
+@pytest.mark.parametrize(
+    ("name", "is_shipped", "severities"),
+    [("libx-0a1b2c3d.so", False, ["error"]), ("libx-0a1b2c3d.so", True, []), ("libx.so", False, ["note"])],
+    ids=["lost", "bundled", "system"],
+)
+def test_a_public_extension_module_must_find_what_its_wheel_bundled(venv, tmp_path, name, is_shipped, severities):
+    needed = elf.shared(tmp_path / name)
+    module = elf.extension(tmp_path / "gui.so", needs=[needed], runpath="$ORIGIN")
+    shipped = {f"alpha/{name}": needed} if is_shipped else {}
+    venv.install("alpha", {"alpha/__init__.py": "", "alpha/gui.so": module, **shipped})
+    assert (venv.imports("alpha.gui").status == 0) == is_shipped
+    assert [finding["severity"] for finding in scan(venv).of("missing-library")] == severities
+
+
 def test_a_library_that_the_package_opens_first_is_not_missing(venv, core, library):
     venv.install("alpha", {"alpha/__init__.py": PRELOAD + IMPORT, "alpha/_core.so": core, "alpha/lib/libx.so": library})
     assert venv.imports("alpha").status == 0
@@ -114,7 +128,7 @@ def install_with_tls(site, name, size, model="initial-exec", tag=None, **options
         ([900, 900], "initial-exec", "error"),
         ([600, 600, 600], "initial-exec", "error"),
         ([136] * 11, "initial-exec", None),
-        ([136] * 13, "initial-exec", "warning"),
+        ([136] * 13, "initial-exec", "error"),
     ],
 )
 def test_static_tls_runs_out_when_it_really_does(venv, sizes, model, severity):
@@ -161,3 +175,17 @@ def test_a_loose_allocator_is_meant_to_be_preloaded(tmp_path, function, severity
     source = f"static __thread char block[4096]; void *{function}(unsigned long size) {{ return block + size; }}"
     elf.shared(tmp_path / "libx.so", source, flags=["-ftls-model=initial-exec"])
     assert scan(tmp_path).one("static-tls-exhaustion")["severity"] == severity
+
+
+@pytest.mark.parametrize("host_links_it", [False, True])
+def test_a_plug_in_needs_a_host_that_starts_with_its_allocator(tmp_path, host_links_it):
+    source = "static __thread char block[4096]; void *get(void) { return block; } void *__libc_malloc(unsigned long);"
+    source += "void *malloc(unsigned long size) { return __libc_malloc(size); }"
+    allocator = elf.shared(tmp_path / "liballoc.so", source, flags=["-ftls-model=initial-exec"])
+    elf.shared(tmp_path / "plugin.so", needs=[allocator], rpath="$ORIGIN")
+    source = 'void *dlopen(const char *, int); int main(void) { return !dlopen("$ORIGIN/plugin.so", 2); }'
+    host = elf.executable(tmp_path / "host", source, needs=[allocator] * host_links_it, rpath="$ORIGIN")
+
+    assert (run(host).status == 0) == host_links_it
+    problems = [(finding["rule"], finding["severity"]) for finding in scan(tmp_path).problems]
+    assert problems == ([] if host_links_it else [("static-tls-exhaustion", "warning")])

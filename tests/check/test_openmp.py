@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from check.packages import LOADS_GLOBALLY, LOADS_LOCALLY, native_package
-from support import TOOLCHAIN, call, elf, install, macho, scan, write
+from support import TOOLCHAIN, call, elf, install, macho, run, scan, write
 
 # The sum of the thread numbers is 0 + 1 + 2 + 3 only when one runtime both starts and numbers the threads.
 REGION = """
@@ -107,6 +107,78 @@ def test_one_library_linked_with_two_runtimes(venv, tmp_path):
     native_package(venv, "alpha", REGION, functions=["work"], bundles=runtimes, flags=["-fopenmp"])
 
     assert [(f["rule"], f["severity"]) for f in scan(venv).problems] == [("openmp-duplicate-runtime", "warning")]
+
+
+HELPER = """
+int omp_get_thread_num(void);
+int number(void) { return omp_get_thread_num(); }
+int numbers(void) {
+  int sum = 0;
+#pragma omp parallel num_threads(4) reduction(+ : sum)
+  sum += number();
+  return sum;
+}
+int share(void) {
+  int done = 0;
+#pragma omp for
+  for (int step = 0; step < 6; ++step) ++done;
+  return done;
+}
+"""
+FORKER = """
+int number(void), numbers(void), share(void);
+int main(void) {
+  int sum = %s;
+#pragma omp parallel num_threads(4) reduction(+ : sum)
+  sum += %s;
+  return sum;
+}
+"""
+
+
+@pytest.mark.parametrize(("forker", "helper"), [("clang", "gcc"), ("gcc", "clang")])
+@pytest.mark.parametrize(
+    ("before", "inside", "is_split"),
+    [
+        ("0", "number()", True),
+        ("0", "share()", True),
+        ("0", "numbers() == 6 ? 0 : 100", False),
+        ("number()", "0", False),
+    ],
+    ids=["asks", "shares-a-loop", "own-region", "outside-the-region"],
+)
+def test_a_region_calls_a_library_of_another_runtime(tmp_path, forker, helper, before, inside, is_split):
+    build = tmp_path / "build"
+    build.mkdir()
+    runtimes = {"gcc": real_runtime(build, "gnu", "libgomp-own.so"), "clang": real_runtime(build, "llvm", "libomp.so")}
+    code = elf.object_file(tmp_path / "helper.o", HELPER, cc=helper, flags=["-fopenmp"])
+    library = elf.shared(build / "libhelper.so", needs=[code, runtimes[helper]], rpath="$ORIGIN")
+    # Each right answer adds up to 6.
+    source = FORKER % (before if is_split else f"6 + {before}", inside)
+    main = elf.object_file(tmp_path / "main.o", source, cc=forker, flags=["-fopenmp"])
+    needs = [main, library, runtimes[forker]]
+    # LLVM's runtime defines GNU's calls too, and would serve both files if it came first.
+    if forker == "clang":
+        needs.insert(2, runtimes["gcc"])
+    program = elf.executable(build / "program", "", needs=needs, rpath="$ORIGIN")
+
+    assert (run(program).status != 6) == is_split
+    assert [finding["severity"] for finding in scan(build).of("openmp-split-binding")] == ["error"] * is_split
+
+
+def test_two_runtimes_of_one_package_that_no_import_loads_together(venv, tmp_path):
+    files = {}
+    for name in "alpha", "beta":
+        runtime = real_runtime(tmp_path, "llvm", f"libomp-{name}.so")
+        code = elf.object_file(tmp_path / f"{name}.o", REGION, cc="clang", flags=["-fopenmp"])
+        core = elf.extension(
+            tmp_path / name / "_core.so", "int work(void);", functions=["work"], needs=[code, runtime], rpath="$ORIGIN"
+        )
+        files |= {f"{name}/__init__.py": LOADS_LOCALLY, f"{name}/_core.so": core, f"{name}/{runtime.name}": runtime}
+    venv.install("both", files)
+
+    assert "OMP: Error #15" in use(venv, "alpha", "beta").stderr
+    assert scan(venv).one("openmp-duplicate-runtime")["severity"] == "warning"
 
 
 @pytest.mark.parametrize(("exports", "errors"), [("", 1), ("int mkl_sdl_get_threading_layer;", 0)])

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "linkclash/check/checker.hpp"
+#include "linkclash/grade/trials.hpp"
 
 namespace linkclash::advice {
 
@@ -35,6 +35,6 @@ struct Isolation {
 };
 
 /// Only errors keep files apart.
-Isolation isolate(const check::Context& context, check::Checker& checker, std::span<const process::Entry* const> tests);
+Isolation isolate(grade::Trials& trials, const grade::Drafts& findings, std::span<const process::Entry* const> tests);
 
 }  // namespace linkclash::advice

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "linkclash/check/checker.hpp"
+#include "linkclash/grade/trials.hpp"
 
 namespace linkclash::advice {
 
@@ -26,6 +26,6 @@ struct ImportOrder {
 };
 
 /// Orders `modules`, moving as few as it can. With none given, it orders those that some finding constrains.
-ImportOrder safe_order(check::Checker& checker, process::Simulator& simulator, const std::vector<std::string>& modules);
+ImportOrder safe_order(grade::Trials& trials, const grade::Drafts& findings, const std::vector<std::string>& modules);
 
 }  // namespace linkclash::advice

@@ -1,38 +1,53 @@
-// Internal. One environment under audit. Each stage runs when it is first asked for, so a command pays only for
-// those that it uses.
+// Internal. One environment under audit, and what each step of the pipeline has made of it.
 #pragma once
 
 #include <memory>
 #include <vector>
 
-#include "linkclash/check/checker.hpp"
+#include "linkclash/grade/trials.hpp"
 #include "linkclash/linkclash.hpp"
 
 namespace linkclash::audit {
 
-class Subject {
- public:
-  Subject(environment::Environment environment, const Options& options, const ruleset::RuleSet& rules,
-          binary::Reader reader);
-  ~Subject();
+/// What the read step gives: each binary's headers, and its other facts when they are first asked for.
+struct Binaries {
+  Binaries(environment::Environment opened, const Options& options, binary::Reader reader);
 
-  [[nodiscard]] const environment::Environment& environment() const;
-  const loader::Catalog& catalog();
-  const component::Components& components();
-  process::Simulator& simulator();
-  const check::Context& context();
-  check::Checker& checker();
-  /// One for each Python file and notebook under Options::sources.
-  std::vector<const process::Entry*> scripts();
-
-  Summary summary();
-  std::vector<Component> inventory();
-
- private:
-  const std::vector<component::Holding>& holdings();
-
-  struct State;
-  std::unique_ptr<State> state_;
+  environment::Environment environment;
+  Platform platform;
+  binary::ObjectCache objects;
+  buildtree::BuildTree build;
+  loader::Catalog catalog;
 };
+
+/// What the load step gives: every way in, with what it loads and which libraries those files hold.
+struct Loads {
+  Loads(const Binaries& binaries, const Options& options, const ruleset::RuleSet& rules);
+
+  component::Components components;
+  std::unique_ptr<python::Modules> modules;  ///< Null with no Python.
+  process::Simulator simulator;
+  rehearsal::Rehearser rehearser;
+  std::vector<component::Holding> inventory;
+  std::vector<const process::Entry*> scripts;  ///< One for each Python file and notebook under Options::sources.
+  facts::Memo memo;
+  facts::Context context;
+};
+
+/// A command that needs only `binaries` leaves the rest empty.
+struct Subject {
+  std::unique_ptr<Binaries> binaries;
+  std::unique_ptr<Loads> loads;
+  std::unique_ptr<grade::Trials> trials;
+  grade::Drafts findings;  ///< Of the environment, whatever the user's own source does.
+
+  [[nodiscard]] const environment::Environment& environment() const { return binaries->environment; }
+  [[nodiscard]] const loader::Catalog& catalog() const { return binaries->catalog; }
+  [[nodiscard]] const facts::Context& context() const { return loads->context; }
+  [[nodiscard]] process::Simulator& simulator() const { return loads->simulator; }
+};
+
+Summary summary_of(const Subject& subject);
+std::vector<Component> components_of(const Subject& subject);
 
 }  // namespace linkclash::audit

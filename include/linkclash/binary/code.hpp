@@ -21,11 +21,13 @@ struct Initialisation {
 /// With `concerning`, decodes only the code that leads to those symbols' slots, which in a large file is far quicker.
 Initialisation initialisation(const Object& object, std::span<const Name> concerning = {});
 
+/// What a destructor would release a second time, least harmful first.
+enum class Holds : std::uint8_t { nothing, unknown, memory };
+
 /// How the initialisers set up an exported object whose destructor they register.
 struct Construction {
   Name object;
-  Name destructor;         ///< Empty unless the loader binds it.
-  bool allocates = false;  ///< Constructing it evidently takes memory from the heap.
+  Holds holds = Holds::unknown;
 };
 /// `concerning` is as for initialisation().
 std::vector<Construction> constructions(const Object& object, std::span<const Name> concerning = {});

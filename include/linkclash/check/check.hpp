@@ -1,50 +1,37 @@
 // Internal. A check is one file of src/check/rules/, which the build registers by its name: some_rule.cpp defines
 //
-//   std::unique_ptr<Check> some_rule(const Context& context);
+//   extern const Check some_rule = {.inspect = inspect};
 //
-// in this namespace, and rules/checks/some-rule.toml holds its manual.
+// in this namespace, and rules/checks/some-rule.toml holds its manual. A check keeps nothing between calls, so the
+// order of the checks cannot matter; what is costly to work out is a function of the facts stage.
 #pragma once
 
-#include <memory>
-#include <vector>
+#include <span>
 
-#include "linkclash/check/context.hpp"
-#include "linkclash/check/draft.hpp"
+#include "linkclash/check/hazard.hpp"
+#include "linkclash/scenario/contests.hpp"
 
 namespace linkclash::check {
 
-/// Two files that may harm each other.
-struct Suspects {
-  const loader::File* one = nullptr;
-  const loader::File* other = nullptr;
-};
+using scenario::Contests;
 
-/// One instance serves one environment on one thread, so it may keep what it works out.
-class Check {
- public:
-  explicit Check(const Context& context) : context_(context) {}
-  virtual ~Check() = default;
-
+/// Each part may be null.
+struct Check {
   /// Reports what the files show, whatever the order of imports.
-  virtual void audit(Drafts& /*drafts*/) {}
-
-  /// Names files to simulate together, in both orders. A global file, and one whose references it can capture, need
-  /// no naming.
-  virtual void nominate(std::vector<Suspects>& /*pairs*/) {}
-
-  /// Reports what goes wrong in one process. It is called for each entry alone, each order of each pair, and the
-  /// user's own scripts: hundreds of times, so it must be quick. Comparing the calls gives the bad and the safe order,
-  /// and a draft that only an entry of Reach::possible shows is at most a warning.
-  virtual void inspect(const process::Process& /*process*/, Drafts& /*drafts*/) {}
-
- protected:
-  [[nodiscard]] const Context& context() const { return context_; }
-
- private:
-  const Context& context_;
+  void (*audit)(const Context& context, Hazards& hazards) = nullptr;
+  /// Names entries to simulate together. A global file, and one whose references it can capture, need no naming.
+  void (*contest)(const Context& context, Contests& contests) = nullptr;
+  /// Reports what goes wrong in one process. It is called for every scenario, so it must be quick.
+  void (*inspect)(const Context& context, const process::Process& process, Hazards& hazards) = nullptr;
 };
 
-/// One of each.
-std::vector<std::unique_ptr<Check>> make_checks(const Context& context);
+using Checks = std::span<const Check* const>;
+
+Checks all_checks();
+
+/// Each of these runs one part of every check. The result does not depend on the order of `checks`.
+Hazards audit(const Context& context, Checks checks);
+Contests contests(const Context& context, Checks checks);
+Hazards inspect(const Context& context, Checks checks, const process::Process& process);
 
 }  // namespace linkclash::check

@@ -20,11 +20,10 @@ struct Copy {
 };
 
 struct OpenMpRuntime {
-  enum class Kind : std::uint8_t { gnu, llvm, intel };
   /// How a kmp runtime (LLVM's or Intel's) tells later copies that it has started. Only equal schemes see each other.
   enum class Registration : std::uint8_t { none, environment, shared_memory };
 
-  Kind kind = Kind::gnu;
+  const ruleset::OpenMp::Maker* maker = nullptr;
   Registration registration = Registration::none;
   bool is_static = false;
   bool exported = false;

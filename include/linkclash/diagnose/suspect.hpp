@@ -48,7 +48,7 @@ struct Suspect {
 };
 
 /// Every finding of the environment, and of `scripts` if there are any, the most severe first.
-std::vector<Suspect> gather_suspects(const check::Context& context, check::Checker& checker,
+std::vector<Suspect> gather_suspects(grade::Trials& trials, const grade::Drafts& general,
                                      const std::vector<const process::Entry*>& scripts);
 
 }  // namespace linkclash::diagnose

@@ -33,6 +33,9 @@ struct Entry {
   const python::Operation* operation = nullptr;
   const loader::File* file = nullptr;
   OpenFlags flags;
+
+  /// A module that its package does not offer to users, by Python's convention of a leading underscore.
+  [[nodiscard]] bool is_private() const { return module != nullptr && name.find("._") != std::string::npos; }
 };
 
 }  // namespace linkclash::process

@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include "linkclash/check/context.hpp"
+#include "linkclash/facts/context.hpp"
 #include "linkclash/report/page.hpp"
 #include "linkclash/report/unchecked.hpp"
 
 namespace linkclash::report {
 
-std::string simulation_text(const check::Context& context, const process::Process& process, const Style& style);
-std::string simulation_json(const check::Context& context, const process::Process& process, const Unchecked& unchecked);
+std::string simulation_text(const facts::Context& context, const process::Process& process, const Style& style);
+std::string simulation_json(const facts::Context& context, const process::Process& process, const Unchecked& unchecked);
 
 }  // namespace linkclash::report

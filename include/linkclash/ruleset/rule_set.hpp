@@ -8,6 +8,7 @@
 #include "linkclash/linkclash.hpp"
 #include "linkclash/ruleset/hint.hpp"
 #include "linkclash/ruleset/library.hpp"
+#include "linkclash/ruleset/runtimes.hpp"
 #include "linkclash/ruleset/table.hpp"
 
 namespace linkclash::ruleset {
@@ -28,6 +29,8 @@ struct RuleSet {
   std::vector<LibraryHint> library_hints;
   std::vector<ModuleHint> module_hints;
   std::vector<Table> crashes;  ///< The files of rules/crashes/, which only triage interprets.
+  std::vector<Table> runtime_files;
+  Runtimes runtimes;  ///< What those say.
 
   [[nodiscard]] const Rule* find_rule(std::string_view id) const;
   [[nodiscard]] const Library* find_library(std::string_view name) const;

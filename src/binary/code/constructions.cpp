@@ -65,20 +65,40 @@ struct Registrations final : code::Observer {
   std::vector<Registration> found;
 };
 
-bool allocates(const Object& object, const Registration& registration) {
+/// Locks and condition variables hand their work to the C library's thread functions, and own no memory.
+struct Releases final : code::Observer {
+  void on_not_entered(const Value& callee, const Machine& /*machine*/) override {
+    seen = seen || !(name_of(callee).starts_with("pthread_") || name_of(callee) == "__stack_chk_fail");
+  }
+
+  bool seen = false;
+};
+
+bool releases_nothing(const Object& object, const Value& destructor) {
+  // libc++ keeps the destructors of its locks to itself.
+  if (destructor.address() == 0) return contains(name_of(destructor), "mutexD");
+  Releases releases;
+  return Walker(object, {.depth = 3, .instructions = 2000}).walk({destructor.address()}, releases) && !releases.seen;
+}
+
+Holds contents(const Object& object, const Registration& registration) {
   const auto& [callee, self, argument] = registration.last;
-  if (is_allocator(name_of(callee))) return true;
-  if (self.address() != registration.object.address()) return false;
+  if (is_allocator(name_of(callee))) return Holds::memory;
+  const bool is_constructor = self.address() == registration.object.address();
   // A string keeps up to 15 characters within itself, so its constructor's call to the allocator proves nothing.
   constexpr std::size_t short_string = 15;
   if (contains(name_of(registration.destructor), "basic_string") ||
       name_of(registration.destructor).starts_with("_ZNSs")) {
-    const std::string_view text = argument.address() != 0 ? object.bytes_at(argument.address()) : "";
-    return text.size() > short_string && text.substr(0, short_string + 1).find('\0') == std::string_view::npos;
+    const std::string_view text = is_constructor && argument.address() != 0 ? object.bytes_at(argument.address()) : "";
+    const bool is_long =
+        text.size() > short_string && text.substr(0, short_string + 1).find('\0') == std::string_view::npos;
+    return is_long ? Holds::memory : Holds::nothing;
   }
+  if (releases_nothing(object, registration.destructor)) return Holds::nothing;
   Allocations allocations;
-  if (callee.address() != 0) Walker(object, {.depth = 0, .instructions = 2000}).walk({callee.address()}, allocations);
-  return allocations.seen;
+  if (is_constructor && callee.address() != 0)
+    Walker(object, {.depth = 0, .instructions = 2000}).walk({callee.address()}, allocations);
+  return allocations.seen ? Holds::memory : Holds::unknown;
 }
 
 }  // namespace
@@ -100,7 +120,7 @@ std::vector<Construction> constructions(const Object& object, std::span<const Na
     for (const Registration& registration : registrations.found) {
       const auto name = exported.find(registration.object.address());
       if (name == exported.end()) continue;
-      found.push_back({name->second, Name(name_of(registration.destructor)), allocates(object, registration)});
+      found.push_back({name->second, contents(object, registration)});
     }
     return found;
   });

@@ -1,6 +1,8 @@
 // Finds code that turns on flush-to-zero while a file is loaded, and does not turn it off again.
 #include "../symbol_table.hpp"
 #include "linkclash/binary/code.hpp"
+#include "linkclash/binary/python_module.hpp"
+#include "roots.hpp"
 #include "sieve.hpp"
 #include "walker.hpp"
 
@@ -50,35 +52,6 @@ class ModeWatcher final : public code::Observer {
   bool restores_ = false;
 };
 
-struct DefinitionFinder final : code::Observer {
-  void on_call(const Value& callee, const Machine& machine) override {
-    if (callee.slot != nullptr && callee.slot->symbol == "PyModuleDef_Init") definition = machine.argument(0).address();
-  }
-
-  std::uint64_t definition = 0;
-};
-
-/// With multi-phase initialisation, PyInit_x only hands Python a PyModuleDef, whose slots name the code to run.
-std::vector<std::uint64_t> exec_functions(const Object& object, std::uint64_t init_function) {
-  constexpr std::uint32_t py_mod_exec = 2, largest_slot_id = 15;
-  constexpr std::uint64_t slot_size = 16, max_slots = 16;
-  DefinitionFinder finder;
-  Walker(object, {.depth = 0, .instructions = 100}).walk({init_function}, finder);
-  if (finder.definition == 0) return {};
-  std::vector<std::uint64_t> functions;
-  // The offset of m_slots, which is larger in a free-threaded build.
-  for (const std::uint64_t field : {72, 88}) {
-    const std::uint64_t address = object.image().pointer_at(finder.definition + field);
-    const Bytes slots = address != 0 ? object.image().memory().at(address) : Bytes();
-    for (std::uint64_t at = 0; at < max_slots * slot_size && slots.holds(at, slot_size); at += slot_size) {
-      const auto id = slots.read<std::uint32_t>(at);
-      if (id == 0 || id > largest_slot_id) break;
-      if (id == py_mod_exec) functions.push_back(object.image().pointer_at(address + at + 8));
-    }
-  }
-  return functions;
-}
-
 class Search {
  public:
   explicit Search(const Object& object) : object_(object), sieve_(make_sieve(object)) {}
@@ -97,10 +70,10 @@ class Search {
     if (!has_phases && !object_.imports(single_phase)) return std::nullopt;
     int modules_left = 256;
     for (const Symbol& symbol : object_.symbols()) {
-      if (!symbol.defined || !symbol.name.view().starts_with("PyInit_")) continue;
+      if (!symbol.defined || !is_module_entry_point(symbol.name)) continue;
       if (modules_left-- == 0) break;
       std::vector<std::uint64_t> functions =
-          has_phases ? exec_functions(object_, symbol.value) : std::vector<std::uint64_t>();
+          has_phases ? code::exec_functions(object_, symbol.value) : std::vector<std::uint64_t>();
       functions.push_back(symbol.value);
       for (const std::uint64_t function : functions) {
         if (leaves_flushing_on(function, module_function_size)) return symbol.name.str();

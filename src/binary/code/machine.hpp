@@ -3,6 +3,7 @@
 
 #include "../image.hpp"
 #include "decoder.hpp"
+#include "linkclash/binary/behaviour.hpp"
 
 namespace linkclash::binary::code {
 
@@ -11,10 +12,13 @@ struct Value {
     bits,      ///< Partly known, or not at all: the bits in `number` are set.
     constant,  ///< `number`, which may be an address in the file.
     stack,     ///< `number` bytes from where the stack pointer began.
-    symbol,    ///< Within what `slot` is bound to.
+    symbol,    ///< `number` bytes into what `slot` is bound to.
+    object,    ///< `number` bytes from the unknown value that `origin` stands for.
   };
 
   Kind kind = Kind::bits;
+  bool is_indexed = false;  ///< Of a symbol or an object: something unknown was added too.
+  Origin origin = 0;
   std::uint32_t from_float_mode = 0;  ///< The bits that are still as they were read from the control register.
   std::uint64_t number = 0;
   const Slot* slot = nullptr;
@@ -24,6 +28,8 @@ struct Value {
     if (kind == Kind::symbol) return slot->own_address;
     return kind == Kind::constant ? number : 0;
   }
+  /// The origin of a symbol or an object, or 0.
+  [[nodiscard]] Origin base() const { return kind == Kind::symbol ? origin_of_variable(slot->symbol) : origin; }
   [[nodiscard]] std::uint64_t known_ones() const { return kind == Kind::bits || kind == Kind::constant ? number : 0; }
   friend bool operator==(const Value&, const Value&) = default;
 };
@@ -32,7 +38,12 @@ class Machine {
  public:
   Machine(const Image& image, const Convention& convention);
 
+  /// From here on the arguments, what calls return and what is loaded through those are objects.
+  void name_objects();
+
   [[nodiscard]] Value read(const Operand& operand) const;
+  [[nodiscard]] Value place_of(const Operand& memory) const;
+  [[nodiscard]] Value local(std::uint64_t offset, std::uint8_t size) const;
   [[nodiscard]] const Value& argument(std::size_t index) const {
     return registers_.at(convention_->arguments.at(index));
   }
@@ -40,7 +51,7 @@ class Machine {
 
   void run(const Step& step);
   /// Forgets what a called function may have changed.
-  void return_from_call();
+  void return_from_call(Origin result = 0);
   /// The state in which a function called from here starts.
   [[nodiscard]] Machine callee() const;
   /// Keeps what is also true of another path to the same point. Returns whether anything was lost.
@@ -53,8 +64,6 @@ class Machine {
     Value value;
   };
 
-  [[nodiscard]] Value place_of(const Operand& memory) const;
-  [[nodiscard]] Value local(std::uint64_t offset, std::uint8_t size) const;
   void write(const Operand& target, Value value);
   void forget_locals(std::uint64_t offset, std::uint64_t size);
 
@@ -62,6 +71,7 @@ class Machine {
   const Convention* convention_;
   std::array<Value, register_count> registers_;
   std::vector<Local> locals_;
+  bool names_objects_ = false;
 };
 
 }  // namespace linkclash::binary::code

@@ -2,15 +2,11 @@
 
 #include <unordered_set>
 #include "architectures.hpp"
+#include "encodings.hpp"
 #include "linkclash/base/text.hpp"
 
 namespace linkclash::binary::code {
 namespace {
-
-std::uint64_t sign_extended(std::uint64_t value, unsigned bits) {
-  const std::uint64_t sign = std::uint64_t{1} << (bits - 1);
-  return ((value & ((sign << 1) - 1)) ^ sign) - sign;
-}
 
 bool has_vex_prefix(std::string_view before) {
   return before.ends_with("\xc5\xf8") || before.ends_with("\xc4\xc1\x78");
@@ -28,30 +24,6 @@ bool has_ldmxcsr(std::string_view code) {
 }
 
 bool starts_x86_64_call(char byte) { return (static_cast<std::uint8_t>(byte) & 0xfc) == 0xe8 || byte == '\xff'; }
-
-/// Where the bytes at `offset` would call or jump, counted from the start of `code`.
-std::optional<std::uint64_t> x86_64_target(const Bytes& code, std::uint64_t offset) {
-  const auto opcode = static_cast<std::uint8_t>(code.text()[offset]);
-  if ((opcode == 0xe8 || opcode == 0xe9) && code.holds(offset, 5)) {
-    return offset + 5 + sign_extended(code.read<std::uint32_t>(offset + 1), 32);
-  }
-  if (opcode == 0xeb && code.holds(offset, 2))
-    return offset + 2 + sign_extended(code.read<std::uint8_t>(offset + 1), 8);
-  return std::nullopt;
-}
-
-std::optional<std::uint64_t> aarch64_target(const Bytes& code, std::uint64_t offset) {
-  const std::uint32_t word = code.holds(offset, 4) ? code.read<std::uint32_t>(offset) : 0;
-  if ((word & 0x7c000000) != 0x14000000) return std::nullopt;
-  return offset + (sign_extended(word, 26) * 4);
-}
-
-/// The page that an adrp instruction at `address` computes.
-std::uint64_t adrp_page(std::uint32_t adrp, std::uint64_t address) {
-  return ((address >> 12) + sign_extended((((adrp >> 5) & 0x7ffff) << 2) | ((adrp >> 29) & 3), 21)) << 12;
-}
-
-std::uint64_t ldr_offset(std::uint32_t ldr) { return std::uint64_t{(ldr >> 10) & 0xfff} * 8; }
 
 bool has_msr_fpcr(const Bytes& code) {
   for (std::uint64_t offset = 0; code.holds(offset, 4); offset += 4) {
@@ -121,7 +93,7 @@ bool Sieve::some_callee_passes(const Bytes& code, std::uint64_t address, int dep
     if (is_x86 && !starts_x86_64_call(code.text()[offset])) continue;
     const auto target = is_x86 ? x86_64_target(code, offset) : aarch64_target(code, offset);
     // What lies within `code` has been searched, but a stub there leads elsewhere.
-    const bool leads_away = target && (*target >= code.size() || stub_slot(address + *target) != 0);
+    const bool leads_away = target && (*target >= code.size() || stub_slot(image_, arch_, address + *target) != 0);
     if (leads_away && callee_passes(address + *target, depth)) return true;
     if (is_x86 && callee_passes(callee_without_stub(code.from(offset), address + offset), depth)) return true;
   }
@@ -133,7 +105,7 @@ bool Sieve::callee_passes(std::uint64_t target, int depth) {
   Answer& answer = answers_[target];
   if (answer.passes || answer.depth >= depth) return answer.passes;
   answer.depth = depth;
-  if (const std::uint64_t slot = stub_slot(target); slot != 0) {
+  if (const std::uint64_t slot = stub_slot(image_, arch_, target); slot != 0) {
     target = image_.own_callee(slot);
   } else if (const auto range = image_.function_around(target); range && range->start != target) {
     return false;
@@ -151,24 +123,6 @@ std::uint64_t Sieve::callee_without_stub(const Bytes& code, std::uint64_t addres
   const std::uint64_t place = address + 6 + sign_extended(code.read<std::uint32_t>(2), 32);
   const Slot* slot = image_.memory().at(place).empty() ? nullptr : image_.slot_at(place);
   return slot != nullptr ? slot->own_address : 0;
-}
-
-// A stub is `jmp [rip+x]`, or `adrp x16` and `ldr x17`, either perhaps after a mark for branch protection.
-std::uint64_t Sieve::stub_slot(std::uint64_t address) const {
-  const Bytes code = image_.memory().code_at(address);
-  if (!code.holds(0, 12)) return 0;
-  constexpr std::uint32_t endbr64 = 0xfa1e0ff3, bti_c = 0xd503245f;
-  const auto first = code.read<std::uint32_t>(0);
-  std::uint64_t at = first == endbr64 || first == bti_c ? 4 : 0;
-  if (arch_ == Arch::x86_64) {
-    if (code.read<std::uint8_t>(at) == 0xf2) ++at;
-    if (code.read<std::uint16_t>(at) != 0x25ff) return 0;
-    return address + at + 6 + sign_extended(code.read<std::uint32_t>(at + 2), 32);
-  }
-  const auto adrp = code.read<std::uint32_t>(at);
-  const auto load = code.read<std::uint32_t>(at + 4);
-  if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) return 0;
-  return adrp_page(adrp, address + at) + ldr_offset(load);
 }
 
 Sieve sieve_for(const Object& object, std::span<const Name> symbols) {

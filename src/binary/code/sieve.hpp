@@ -42,7 +42,6 @@ class Sieve {
   bool some_callee_passes(const Bytes& code, std::uint64_t address, int depth);
   bool callee_passes(std::uint64_t target, int depth);
   [[nodiscard]] std::uint64_t callee_without_stub(const Bytes& code, std::uint64_t address) const;
-  [[nodiscard]] std::uint64_t stub_slot(std::uint64_t address) const;
 
   const Image& image_;
   Arch arch_;

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "encodings.hpp"
+
 namespace linkclash::binary::code {
 namespace {
 
@@ -35,24 +37,34 @@ bool Walker::can_walk(const Object& object) {
 
 Walker::Walker(const Object& object, const Limits& limits)
     : image_(object.image()),
+      arch_(object.header().arch),
       limits_(limits),
       steps_left_(limits.instructions * passes_allowed),
       decoder_(object.header().arch) {}
 
+void Walker::renew(const Limits& limits) {
+  limits_ = limits;
+  steps_left_ = limits.instructions * passes_allowed;
+}
+
 bool Walker::walk(const std::vector<std::uint64_t>& functions, Observer& observer) {
   queued_.clear();
   queue_.clear();
-  for (const std::uint64_t function : functions) enqueue(function, limits_.depth, Machine(image_, convention()));
+  Machine start(image_, convention());
+  if (limits_.names_objects) start.name_objects();
+  for (const std::uint64_t function : functions) enqueue(function, limits_.depth, start);
   for (; !queue_.empty() && limits_.instructions > 0; queue_.pop_front()) walk_function(queue_.front(), observer);
   return limits_.instructions > 0 && steps_left_ > 0;
 }
 
-void Walker::enqueue(std::uint64_t function, int depth_left, const Machine& machine) {
-  if (image_.memory().code_at(function).empty() || queued_.size() >= max_queued_functions) return;
+bool Walker::enqueue(std::uint64_t function, int depth_left, const Machine& machine) {
+  if (image_.memory().code_at(function).empty() || queued_.size() >= max_queued_functions) return false;
   const auto mark = [&](std::size_t index) {
     return limits_.tells_arguments_apart ? machine.argument(index).number : 0;
   };
-  if (queued_.insert({function, mark(0), mark(1)}).second) queue_.push_back({function, depth_left, machine});
+  const std::uint64_t objects = (std::uint64_t{machine.argument(0).origin} << 32) | machine.argument(1).origin;
+  if (queued_.insert({function, mark(0), mark(1), objects}).second) queue_.push_back({function, depth_left, machine});
+  return true;
 }
 
 Walker::Body Walker::decode_function(std::uint64_t start) {
@@ -90,8 +102,12 @@ void Walker::run_block(const Body& body, std::uint64_t label, Machine machine, c
     } else {
       see(instruction, machine);
     }
+    Origin result = 0;
+    if (instruction.flow == Flow::call && limits_.names_objects) {
+      if (const Slot* slot = callee_of(instruction, machine).slot) result = origin_of_result(slot->symbol);
+    }
     for (const Step& step : instruction.steps) machine.run(step);
-    if (instruction.flow == Flow::call) machine.return_from_call();
+    if (instruction.flow == Flow::call) machine.return_from_call(result);
     if (!may_continue(instruction)) return;
     if (body.labels.contains(instruction.next)) return reach(instruction.next, machine);
     found = body.instructions.find(instruction.next);
@@ -114,6 +130,7 @@ void Walker::walk_function(const Visit& visit, Observer& observer) {
   }
 
   const auto report = [&](const Instruction& instruction, const Machine& machine) {
+    observer.on_instruction(instruction, machine);
     for (const Step& step : instruction.steps) report_step(step, machine, observer);
     if (instruction.flow == Flow::leave) observer.on_return(machine);
     if (instruction.flow == Flow::call || may_jump(instruction))
@@ -123,34 +140,23 @@ void Walker::walk_function(const Visit& visit, Observer& observer) {
 }
 
 void Walker::report_call(const Instruction& instruction, const Machine& machine, int depth_left, Observer& observer) {
-  Value callee = machine.read(instruction.destination);
-  if (const Slot* slot = callee.kind == Value::Kind::constant ? stub_target(callee.number) : nullptr) {
-    callee = {.kind = Value::Kind::symbol, .slot = slot};
-  }
+  const Value callee = callee_of(instruction, machine);
   observer.on_call(callee, machine);
-  if (depth_left > 0 && callee.address() != 0 && observer.wants_to_enter(callee.address(), depth_left - 1)) {
-    enqueue(callee.address(), depth_left - 1, machine.callee());
-  }
+  const bool enters = depth_left > 0 && callee.address() != 0 &&
+                      observer.wants_to_enter(callee.address(), depth_left - 1) &&
+                      enqueue(callee.address(), depth_left - 1, machine.callee());
+  if (!enters) observer.on_not_entered(callee, machine);
 }
 
-// A stub is a jump through a slot, after at most a few instructions that touch only the linker's registers.
-const Slot* Walker::stub_target(std::uint64_t address) {
-  constexpr int longest_stub = 6;
-  const auto [known, is_new] = stubs_.try_emplace(address, nullptr);
-  if (!is_new) return known->second;
-  Machine machine(image_, convention());
-  for (int count = 0; count < longest_stub; ++count) {
-    const Instruction instruction = decoder_.decode(image_.memory().code_at(address), address);
-    if (instruction.flow == Flow::jump) known->second = machine.read(instruction.destination).slot;
-    if (instruction.flow != Flow::next) break;
-    for (const Step& step : instruction.steps) {
-      const bool in_register = step.target.kind == Operand::Kind::in_register;
-      if (!in_register || ((convention().stub_scratch >> step.target.base) & 1) == 0) return nullptr;
-      machine.run(step);
-    }
-    address = instruction.next;
-  }
-  return known->second;
+Value Walker::callee_of(const Instruction& instruction, const Machine& machine) {
+  const Value callee = machine.read(instruction.destination);
+  const Slot* slot = callee.kind == Value::Kind::constant ? stub_target(callee.number) : nullptr;
+  return slot != nullptr ? Value{.kind = Value::Kind::symbol, .slot = slot} : callee;
+}
+
+const Slot* Walker::stub_target(std::uint64_t address) const {
+  const std::uint64_t slot = stub_slot(image_, arch_, address);
+  return slot != 0 ? image_.slot_at(slot) : nullptr;
 }
 
 }  // namespace linkclash::binary::code

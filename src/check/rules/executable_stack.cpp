@@ -21,53 +21,51 @@ std::string reason(const File& file) {
                                                 : "has no PT_GNU_STACK header, which on x86 means the same";
 }
 
-Draft draft_for(const File& file, Severity severity) {
-  Draft draft("executable-stack", severity, owner_identity(file, file));
-  draft.message = concat(owner_name(file), " asks for an executable stack, which glibc 2.41 and later refuse");
-  return draft;
+Hazard hazard_for(const File& file, Reach reach) {
+  Hazard hazard("executable-stack", Conflict::proven, reach, facts::owner_identity(file, file));
+  hazard.message = concat(facts::owner_name(file), " asks for an executable stack, which glibc 2.41 and later refuse");
+  return hazard;
 }
 
-class ExecutableStack : public Check {
- public:
-  using Check::Check;
+Hazard report_refusal(const Context& context, const process::Opening& opening, const Failure& failure) {
+  const File& file = *failing_file(failure);
+  const bool is_optional = demand_of(context, opening) == Demand::optional;
+  // Code that catches the failure still loses the library.
+  Hazard hazard = hazard_for(file, is_optional ? Reach::unknown : Reach::at_load);
+  if (is_optional && !opening.guarded) hazard.excuse = Excuse::optional;
+  hazard.effect = effect_of(opening, complaint);
+  show_failure(hazard, context, opening, failure, reason(file));
+  return hazard;
+}
 
-  void inspect(const process::Process& process, Drafts& drafts) override {
-    if (context().catalog.platform().loader != LoaderKind::glibc) return;
-    for_each_failure(process, Failure::Kind::executable_stack, [&](const auto& opening, const Failure& failure) {
-      drafts.push_back(report_refusal(opening, failure));
-    });
-    for (loader::Index index = 0; index < process.map().size(); ++index) {
-      if (!wants_executable_stack(process.file(index))) continue;
-      // A process that starts with such a file has an executable stack from the outset, under any glibc.
-      if (&process.opening_of(index) == process.openings().front().get()) return;
-      drafts.push_back(report_risk(process, index));
-    }
-  }
+/// Either this system accepts the file, or the target does not show which system it will meet.
+Hazard report_risk(const Context& context, const process::Process& process, loader::Index index) {
+  Hazard hazard = hazard_for(process.file(index), Reach::unknown);
+  hazard.is_assumed = !context.catalog.sees_system();
+  if (!hazard.is_assumed) hazard.conflict = Conflict::none;
+  const process::Opening& opening = process.opening_of(index);
+  if (demand_of(context, opening) == Demand::optional)
+    hazard.excuse = opening.guarded ? Excuse::caught : Excuse::optional;
+  hazard.effect = concat("on such a system the load fails: ", complaint);
+  hazard.show(process, index, reason(process.file(index)));
+  return hazard;
+}
 
- private:
-  [[nodiscard]] Draft report_refusal(const process::Opening& opening, const Failure& failure) const {
-    const File& file = *failing_file(failure);
-    const bool is_optional = demand_of(context(), opening) == Demand::optional;
-    const Severity if_optional = opening.guarded ? Severity::warning : Severity::note;
-    Draft draft = draft_for(file, is_optional ? if_optional : Severity::error);
-    draft.effect = effect_of(opening, complaint);
-    show_failure(draft, context(), opening, failure, reason(file));
-    return draft;
+void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
+  if (!context.loader.guards_stack) return;
+  for_each_failure(process, Failure::Kind::executable_stack, [&](const auto& opening, const Failure& failure) {
+    hazards.push_back(report_refusal(context, opening, failure));
+  });
+  for (loader::Index index = 0; index < process.map().size(); ++index) {
+    if (!wants_executable_stack(process.file(index))) continue;
+    // A process that starts with such a file has an executable stack from the outset, under any glibc.
+    if (&process.opening_of(index) == process.openings().front().get()) return;
+    hazards.push_back(report_risk(context, process, index));
   }
-
-  /// Either this system accepts the file, or the target does not show which system it will meet.
-  [[nodiscard]] Draft report_risk(const process::Process& process, loader::Index index) const {
-    const bool may_fail =
-        !context().catalog.sees_system() && demand_of(context(), process.opening_of(index)) != Demand::optional;
-    Draft draft = draft_for(process.file(index), may_fail ? Severity::warning : Severity::note);
-    draft.effect = concat("on such a system the load fails: ", complaint);
-    draft.show(process, index, reason(process.file(index)));
-    return draft;
-  }
-};
+}
 
 }  // namespace
 
-std::unique_ptr<Check> executable_stack(const Context& context) { return std::make_unique<ExecutableStack>(context); }
+extern const Check executable_stack = {.inspect = inspect};
 
 }  // namespace linkclash::check

@@ -1,9 +1,8 @@
 // A wheel exports symbols that are not its own interface, where they can capture other libraries' references.
 #include <map>
 
-#include "../release/wheel.hpp"
+#include "../release.hpp"
 #include "linkclash/component/evidence.hpp"
-#include "linkclash/loader/platform_libraries.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -12,7 +11,8 @@ using binary::Symbol;
 using loader::File;
 using ruleset::Library;
 
-/// From this many exports on, a leak is a whole library and no few stray helpers.
+/// From this many exports on, a leak is a whole library and no few stray helpers. The figure is a rule of thumb and
+/// was not measured, so it only indicates.
 constexpr std::size_t whole_library = 100;
 
 struct Leak {
@@ -48,75 +48,69 @@ bool is_null_function(const Symbol& symbol) {
 }
 
 /// Whether a second copy is likely to be in the process, or to do harm when it is.
-bool is_risky(const File& file, const Library& library, std::size_t exported) {
+bool is_risky(const Context& context, const File& file, const Library& library, std::size_t exported) {
   // Mach-O imports name their library, so a strong export captures only flat lookups.
   if (file.object->header().format == binary::Format::macho) return false;
   // The manylinux compilers link the newer parts of libstdc++ into every file. A whole copy has the locales too.
-  if (library.name == "libstdc++") return file.object->defines(Name("_ZNSt6locale2id11_S_refcountE"));
-  const bool is_everywhere = std::ranges::any_of(library.files, [&](const std::string& stem) {
-    return loader::is_platform_library({LoaderKind::glibc, file.object->header().arch}, concat(stem, ".so.1"));
-  });
+  const ruleset::Locale& locale = context.rules.runtimes.locale;
+  if (library.name == locale.library) return file.object->defines(locale.counter);
+  const bool is_everywhere = facts::is_on_every_linux(library, file.object->header().arch);
   return is_everywhere || !library.registries.empty() || !library.handles.empty() || exported >= whole_library;
 }
 
-class LeakedSymbols final : public WheelCheck {
- public:
-  using WheelCheck::WheelCheck;
+bool find_libraries(const Context& context, const File& file, std::map<std::string, Leak>& libraries) {
+  bool found_any = false;
+  for (const component::Copy& copy : context.components.in(*file.object)) {
+    if (!copy.is_static || !copy.exported) continue;
+    std::vector<Name> names = exports_of(file, [&](const Symbol& symbol) {
+      return symbol.linkage != binary::Linkage::weak && context.components.library_of(symbol.name) == copy.library;
+    });
+    if (names.empty()) continue;
+    const bool risky = is_risky(context, file, *copy.library, names.size());
+    libraries[copy.library->name].add(file, std::move(names), risky);
+    found_any = true;
+  }
+  return found_any;
+}
 
- private:
-  void audit_wheel(const Wheel& wheel, Drafts& drafts) override {
-    Leak null_functions;
-    Leak internals;
-    std::map<std::string, Leak> libraries;
-    for (const File* file : wheel.files()) {
-      if (wheel.promise_for(*file) == nullptr || file->object->header().kind != binary::ObjectKind::shared) continue;
-      if (auto names = exports_of(*file, is_null_function); !names.empty()) null_functions.add(*file, names, true);
-      if (find_libraries(*file, libraries) || !is_extension_module(*file)) continue;
-      std::vector<Name> names = exports_of(*file, [&](const Symbol& symbol) {
-        return component::is_own_definition(symbol) && context().components.library_of(symbol.name) == nullptr;
-      });
-      if (names.size() >= whole_library) internals.add(*file, std::move(names), false);
-    }
+Hazard report(const facts::Wheel& wheel, const Leak& leak, std::string_view cause, std::string_view what) {
+  Hazard hazard = wheel_hazard(wheel, "leaked-symbols", leak.is_risky ? Conflict::indicated : Conflict::none,
+                               Reach::unknown, cause);
+  hazard.message = concat(wheel.package().name, " exports ", what, " from ", name_files(leak.files));
+  hazard.effect = "another copy in the same process can bind to these symbols, or they to it, and the two get mixed";
+  hazard.detail("exports", concat(counted(leak.names.size(), "symbol"), " in ", leak.files.front()->label));
+  for (const Name name : leak.names) hazard.symbol(*leak.files.front(), name);
+  for (const File* file : leak.files) hazard.blame(*file);
+  return hazard;
+}
 
-    if (!null_functions.files.empty()) {
-      Draft& draft = drafts.emplace_back(report(wheel, null_functions, "null", "C++ functions at address 0"));
-      draft.effect = "a library that loads with it, such as libstdc++, can bind its own calls to these, and crash";
-      draft.fix = "link with a version script that exports only PyInit_*, or with a newer linker";
-    }
-    for (const auto& [name, leak] : libraries) {
-      drafts.push_back(report(wheel, leak, name, concat("its static copy of ", name)));
-    }
-    if (!internals.files.empty()) drafts.push_back(report(wheel, internals, "", "an extension module's internals"));
+void audit_wheel(const Context& context, const facts::Wheel& wheel, Hazards& hazards) {
+  Leak null_functions;
+  Leak internals;
+  std::map<std::string, Leak> libraries;
+  for (const File* file : wheel.files()) {
+    if (wheel.promise_for(*file) == nullptr || file->object->header().kind != binary::ObjectKind::shared) continue;
+    if (auto names = exports_of(*file, is_null_function); !names.empty()) null_functions.add(*file, names, true);
+    if (find_libraries(context, *file, libraries) || !facts::is_extension_module(*file)) continue;
+    std::vector<Name> names = exports_of(*file, [&](const Symbol& symbol) {
+      return component::is_own_definition(symbol) && context.components.library_of(symbol.name) == nullptr;
+    });
+    if (names.size() >= whole_library) internals.add(*file, std::move(names), false);
   }
 
-  bool find_libraries(const File& file, std::map<std::string, Leak>& libraries) const {
-    bool found_any = false;
-    for (const component::Copy& copy : context().components.in(*file.object)) {
-      if (!copy.is_static || !copy.exported) continue;
-      std::vector<Name> names = exports_of(file, [&](const Symbol& symbol) {
-        return symbol.linkage != binary::Linkage::weak && context().components.library_of(symbol.name) == copy.library;
-      });
-      if (names.empty()) continue;
-      const bool risky = is_risky(file, *copy.library, names.size());
-      libraries[copy.library->name].add(file, std::move(names), risky);
-      found_any = true;
-    }
-    return found_any;
+  if (!null_functions.files.empty()) {
+    Hazard& hazard = hazards.emplace_back(report(wheel, null_functions, "null", "C++ functions at address 0"));
+    hazard.effect = "a library that loads with it, such as libstdc++, can bind its own calls to these, and crash";
+    hazard.fix = "link with a version script that exports only PyInit_*, or with a newer linker";
   }
-
-  static Draft report(const Wheel& wheel, const Leak& leak, std::string_view cause, std::string_view what) {
-    Draft draft = wheel.draft("leaked-symbols", leak.is_risky ? Severity::warning : Severity::note, cause);
-    draft.message = concat(wheel.package().name, " exports ", what, " from ", name_files(leak.files));
-    draft.effect = "another copy in the same process can bind to these symbols, or they to it, and the two get mixed";
-    draft.detail("exports", concat(counted(leak.names.size(), "symbol"), " in ", leak.files.front()->label));
-    for (const Name name : leak.names) draft.symbol(*leak.files.front(), name);
-    for (const File* file : leak.files) draft.blame(*file);
-    return draft;
+  for (const auto& [name, leak] : libraries) {
+    hazards.push_back(report(wheel, leak, name, concat("its static copy of ", name)));
   }
-};
+  if (!internals.files.empty()) hazards.push_back(report(wheel, internals, "", "an extension module's internals"));
+}
 
 }  // namespace
 
-std::unique_ptr<Check> leaked_symbols(const Context& context) { return std::make_unique<LeakedSymbols>(context); }
+extern const Check leaked_symbols = {.audit = each_wheel<audit_wheel>};
 
 }  // namespace linkclash::check

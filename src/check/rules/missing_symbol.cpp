@@ -1,12 +1,14 @@
 // A file imports a symbol, or a symbol version, that nothing in its scope defines, so the loader refuses it.
+#include "../load_failures.hpp"
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
-#include "linkclash/check/check.hpp"
+#include "linkclash/facts/missing_symbols.hpp"
 
 namespace linkclash::check {
 namespace {
 
+using facts::owner_name;
 using loader::Failure;
 using loader::File;
 using process::Entry;
@@ -21,99 +23,77 @@ bool is_lost_to_collision(const Failure& failure) {
   });
 }
 
-/// A library of another package that the file links to, and so the likely reason: the two releases do not match.
-const File* foreign_library(const Failure& failure) {
-  const loader::Loaded& loaded = (*failure.attempt)[failure.at];
-  if (failure.need.file != nullptr) return failure.need.file;
-  for (const loader::Resolution& need : loaded.needs) {
-    const File* file = need.file;
-    if (file != nullptr && file->in_target && file->package != nullptr && !same_owner(*file, *loaded.file)) return file;
+void weigh(const Context& context, const process::Process& process, const process::Opening& opening,
+           const Failure& failure, const File* library, Hazard& hazard) {
+  const Demand demand = demand_of(context, opening);
+  const bool is_version = failure.kind == Failure::Kind::missing_version;
+  if (opening.entry == nullptr) {
+    hazard.excuse = Excuse::optional;
+  } else if (opening.entry->kind == Entry::Kind::library && opening.hint == nullptr) {
+    // A host may supply a plug-in's symbols, but it cannot add a version to another library.
+    hazard.reach = Reach::at_load;
+    hazard.excuse = is_version ? Excuse::none : Excuse::optional;
+  } else if (demand == Demand::optional) {
+    // A package has no reason to expect that of a package it was built against, so its handler may well not cope.
+    if (!opening.guarded || opening.on_use || library == nullptr || library->package == nullptr) return;
+    hazard.excuse = Excuse::none;
+    hazard.reach = Reach::unknown;
+  } else if (opening.entry->kind != Entry::Kind::program && facts::supplier_elsewhere(context, failure) != nullptr) {
+    // That file may be made global by a load that analysis did not see.
+    if (demand != Demand::required) hazard.excuse = Excuse::optional;
+    if (!process.unresolved().empty() || !failing_file(failure)->in_target) hazard.reach = Reach::unknown;
   }
-  return nullptr;
 }
 
-class MissingSymbol : public Check {
- public:
-  using Check::Check;
-
-  void inspect(const process::Process& process, Drafts& drafts) override {
-    for (const auto& opening : process.openings()) {
-      for (const Failure& failure : opening->result.failures) {
-        const bool is_ours =
-            failure.kind == Failure::Kind::missing_symbol || failure.kind == Failure::Kind::missing_version;
-        if (!is_ours || failure.at == loader::none || failure.symbols.empty() || is_lost_to_collision(failure))
-          continue;
-        // Loose libraries are opened by hosts that supply what they lack.
-        const bool is_loose = opening->entry != nullptr && opening->entry->reach != process::Reach::certain &&
-                              opening->entry->kind == Entry::Kind::library;
-        if (!is_loose) drafts.push_back(report(process, *opening, failure));
-      }
+Hazard report(const Context& context, const process::Process& process, const process::Opening& opening,
+              const Failure& failure) {
+  const File& file = *failing_file(failure);
+  const File* library = facts::expected_supplier(context, failure);
+  const bool is_version = failure.kind == Failure::Kind::missing_version;
+  const auto cause = [&](const File* other) {
+    return concat(is_version ? "version " : "symbol ", facts::owner_identity(file, other != nullptr ? *other : file));
+  };
+  Hazard hazard = failed_load(context, opening, "missing-symbol", cause(library));
+  hazard.formerly(hazard.rule, cause(nullptr));
+  for (const loader::Resolution& need : (*failure.attempt)[failure.at].needs) {
+    if (need.file != nullptr && need.file->in_target) hazard.formerly(hazard.rule, cause(need.file));
+  }
+  weigh(context, process, opening, failure, library, hazard);
+  const std::string first = demangle(failure.symbols.front());
+  hazard.message = is_version ? concat(owner_name(file), " needs a newer ", base_name(failure.need.request),
+                                       " than the one that it gets")
+                              : concat(owner_name(file), " needs ", counted(failure.symbols.size(), "symbol"),
+                                       " that no loaded library defines");
+  hazard.effect =
+      effect_of(opening, is_version ? concat("version `", first, "' not found") : concat("undefined symbol: ", first));
+  show_failure(hazard, context, opening, failure, "cannot be loaded");
+  if (library != nullptr) {
+    hazard.blame(*library).detail("gets", library->label);
+    if (library->package != nullptr && !facts::same_owner(*library, file)) {
+      hazard.fix = concat("Install releases of ", owner_name(file), " and ", owner_name(*library),
+                          " that were built for each other, or rebuild ", owner_name(file), " against this one.");
     }
   }
+  for (const Name name : failure.symbols) hazard.symbol(file, name);
+  hazard.yields_to = {"soname-collision"};
+  hazard.follows_from = {"overwritten-file"};
+  return hazard;
+}
 
- private:
-  [[nodiscard]] Severity grade(const process::Process& process, const process::Opening& opening,
-                               const Failure& failure) const {
+void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
+  const auto visit = [&](const process::Opening& opening, const Failure& failure) {
+    if (failure.at == loader::none || failure.symbols.empty() || is_lost_to_collision(failure)) return;
+    // Loose libraries are opened by hosts that supply what they lack.
     const Entry* entry = opening.entry;
-    const File& file = *(*failure.attempt)[failure.at].file;
-    const bool is_version = failure.kind == Failure::Kind::missing_version;
-    if (opening.hint != nullptr || entry == nullptr) return Severity::note;
-    if (entry->kind == Entry::Kind::library) return is_version ? Severity::error : Severity::note;
-    if (opening.guarded || opening.on_use) {
-      const File* library = foreign_library(failure);
-      return library != nullptr && library->package != nullptr && !opening.on_use ? Severity::warning : Severity::note;
-    }
-    if (entry->kind == Entry::Kind::program) return Severity::error;
-
-    // What some file of the target defines may be made global by a load that analysis did not see.
-    const bool is_defined_somewhere = !is_version && std::ranges::all_of(failure.symbols, [this](Name name) {
-      return has(context().catalog.definers(name), true,
-                 [](const loader::Definition& of) { return of.file->in_target; });
-    });
-    const bool is_main_way_in = entry->kind == Entry::Kind::script || !contains(entry->name, ".");
-    if (is_defined_somewhere) {
-      if (!is_main_way_in) return Severity::note;
-      return process.unresolved().empty() && file.in_target ? Severity::error : Severity::warning;
-    }
-    const bool is_private =
-        contains(entry->name, "._") || (entry->module != nullptr && entry->module->path == opening.request);
-    return is_main_way_in || !is_private ? Severity::error : Severity::warning;
-  }
-
-  [[nodiscard]] Draft report(const process::Process& process, const process::Opening& opening,
-                             const Failure& failure) const {
-    const File& file = *(*failure.attempt)[failure.at].file;
-    const File* library = foreign_library(failure);
-    const bool is_version = failure.kind == Failure::Kind::missing_version;
-    Draft draft(
-        "missing-symbol", grade(process, opening, failure),
-        concat(is_version ? "version " : "symbol ", owner_identity(file, library != nullptr ? *library : file)));
-    const std::string first = demangle(failure.symbols.front());
-    if (is_version) {
-      draft.message =
-          concat(owner_name(file), " needs a newer ", base_name(failure.need.request), " than the one that it gets");
-      draft.effect = concat("the load fails: version `", first, "' not found");
-    } else {
-      draft.message = concat(owner_name(file), " needs ", counted(failure.symbols.size(), "symbol"),
-                             " that no loaded library defines");
-      draft.effect = concat("the load fails: undefined symbol: ", first);
-    }
-    if (opening.guarded) draft.effect += "; the code catches that, and goes on without it";
-    draft.show(opening, *failure.attempt, failure.at, "cannot be loaded");
-    if (library != nullptr) {
-      draft.blame(*library).detail("gets", library->label);
-      if (library->package != nullptr && !same_owner(*library, file)) {
-        draft.fix = concat("Install releases of ", owner_name(file), " and ", owner_name(*library),
-                           " that were built for each other, or rebuild ", owner_name(file), " against this one.");
-      }
-    }
-    for (const Name name : failure.symbols) draft.symbol(file, name);
-    return draft;
-  }
-};
+    if (entry != nullptr && entry->kind == Entry::Kind::library && entry->reach != process::Reach::certain) return;
+    hazards.push_back(report(context, process, opening, failure));
+  };
+  for_each_failure(process, Failure::Kind::missing_version, visit);
+  for_each_failure(process, Failure::Kind::missing_symbol, visit);
+}
 
 }  // namespace
 
-std::unique_ptr<Check> missing_symbol(const Context& context) { return std::make_unique<MissingSymbol>(context); }
+extern const Check missing_symbol = {.inspect = inspect};
 
 }  // namespace linkclash::check

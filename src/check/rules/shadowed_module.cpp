@@ -2,9 +2,9 @@
 // order of the extension suffixes.
 #include <map>
 
-#include "../shadows.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/check/check.hpp"
+#include "linkclash/facts/shadows.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -18,129 +18,123 @@ struct NativeModule {
   std::vector<std::string> binaries;
 };
 
-class ShadowedModule : public Check {
- public:
-  using Check::Check;
+std::map<std::string, NativeModule> native_modules(const Context& context, const environment::Interpreter& python) {
+  std::map<std::string, NativeModule> modules;
+  for (const std::string& path : context.environment.binaries) {
+    const std::string relative = context.environment.short_path(path);
+    if (!path.ends_with(".so") || !path.ends_with("/" + relative) || context.environment.is_standard(path)) continue;
+    const std::string folder = path.substr(0, path.size() - relative.size() - 1);
+    const std::string top = relative.substr(0, relative.find('/'));
+    const std::string name = top.substr(0, top.find('.'));
+    const bool is_importable = top == relative ? has(python.extension_suffixes, top.substr(name.size())) : top == name;
+    if (!is_importable || !has(python.module_path, folder)) continue;
+    modules.try_emplace(join_path(folder, top), NativeModule{folder, name}).first->second.binaries.push_back(path);
+  }
+  return modules;
+}
 
-  void audit(Drafts& drafts) override {
-    const std::optional<environment::Interpreter>& python = environment().python;
-    if (!python) return;
-    for (const HiddenBuild& build : hidden_builds(environment())) {
-      const Package* winner = environment().owner(build.winner);
-      const Package* loser = environment().owner(build.loser);
-      // One package may ship both on purpose, and packages that overlap are overwritten-file's to report.
-      if (loser == nullptr || winner == loser || (winner != nullptr && overlap(environment(), *winner, *loser)))
-        continue;
-      drafts.push_back(report_build(build));
+/// The file that `import name` would run from one folder, or empty.
+std::string entry_in(const Context& context, const environment::Interpreter& python, std::string_view folder,
+                     const std::string& name) {
+  std::vector<std::string> suffixes = python.extension_suffixes;
+  suffixes.emplace_back(".py");
+  for (const std::string& stem : {name + "/__init__", name}) {
+    for (const std::string& suffix : suffixes) {
+      std::string path = join_path(folder, stem + suffix);
+      if (context.environment.tree->is_file(path)) return path;
     }
-    for (const auto& [path, module] : native_modules(*python)) {
-      const std::string own = entry_in(*python, module.folder, module.name);
-      if (own.empty()) continue;  // Namespace packages merge.
-      const std::string first = first_entry(*python, module.name);
-      const bool is_hidden = first != own || (own.ends_with("/__init__.py") && !is_within(path, dir_name(own)));
-      if (is_hidden && environment().owner(first) != environment().owner(module.binaries.front())) {
-        drafts.push_back(report_module(module, first));
-      }
-    }
   }
+  return {};
+}
 
- private:
-  [[nodiscard]] const environment::Environment& environment() const { return context().environment; }
-
-  [[nodiscard]] std::map<std::string, NativeModule> native_modules(const environment::Interpreter& python) const {
-    std::map<std::string, NativeModule> modules;
-    for (const std::string& path : environment().binaries) {
-      const std::string relative = environment().short_path(path);
-      if (!path.ends_with(".so") || !path.ends_with("/" + relative) || environment().is_standard(path)) continue;
-      const std::string folder = path.substr(0, path.size() - relative.size() - 1);
-      const std::string top = relative.substr(0, relative.find('/'));
-      const std::string name = top.substr(0, top.find('.'));
-      const bool is_importable =
-          top == relative ? has(python.extension_suffixes, top.substr(name.size())) : top == name;
-      if (!is_importable || !has(python.module_path, folder)) continue;
-      modules.try_emplace(join_path(folder, top), NativeModule{folder, name}).first->second.binaries.push_back(path);
-    }
-    return modules;
+std::string first_entry(const Context& context, const environment::Interpreter& python, const std::string& name) {
+  for (const std::string& folder : python.module_path) {
+    if (std::string path = entry_in(context, python, folder, name); !path.empty()) return path;
   }
+  return {};
+}
 
-  /// The file that `import name` would run from one folder, or empty.
-  [[nodiscard]] std::string entry_in(const environment::Interpreter& python, std::string_view folder,
-                                     const std::string& name) const {
-    std::vector<std::string> suffixes = python.extension_suffixes;
-    suffixes.emplace_back(".py");
-    for (const std::string& stem : {name + "/__init__", name}) {
-      for (const std::string& suffix : suffixes) {
-        std::string path = join_path(folder, stem + suffix);
-        if (environment().tree->is_file(path)) return path;
-      }
-    }
-    return {};
+std::string provider(const Context& context, const std::string& path) {
+  const Package* package = context.environment.owner(path);
+  if (package != nullptr) return facts::name_and_version(*package);
+  return context.environment.is_standard(path) ? "the standard library" : "no package";
+}
+
+Hazard start(const Context& context, Conflict conflict, const std::string& cause, const std::string& winner,
+             const std::string& loser) {
+  Hazard hazard("shadowed-module", conflict, Reach::on_use, cause);
+  for (const std::string& path : {winner, loser}) {
+    hazard.files.push_back(context.environment.tree->display(path));
+    if (const Package* package = context.environment.owner(path)) hazard.blame(*package);
   }
+  hazard.detail("imported", concat(hazard.files[0], ", from ", provider(context, winner)));
+  hazard.detail("hidden", concat(hazard.files[1], ", from ", provider(context, loser)));
+  return hazard;
+}
 
-  [[nodiscard]] std::string first_entry(const environment::Interpreter& python, const std::string& name) const {
-    for (const std::string& folder : python.module_path) {
-      if (std::string path = entry_in(python, folder, name); !path.empty()) return path;
-    }
-    return {};
-  }
+Hazard report_build(const Context& context, const facts::HiddenBuild& build) {
+  const std::string& loser = context.environment.owner(build.loser)->name;
+  Hazard hazard = start(context, build.mismatched ? Conflict::proven : Conflict::indicated,
+                        "build:" + normal_package_name(loser), build.winner, build.loser);
+  hazard.message =
+      concat(context.environment.short_path(build.winner), " hides ", loser, "'s own ", base_name(build.loser));
+  hazard.effect = concat("Python tries the more specific suffix first, so ", loser,
+                         " runs an extension module that is not its own");
+  hazard.fix = concat("Remove the package or the leftover file that is imported, and reinstall ", loser, '.');
+  return hazard;
+}
 
-  [[nodiscard]] std::string provider(const std::string& path) const {
-    const Package* package = environment().owner(path);
-    if (package != nullptr) return name_and_version(*package);
-    return environment().is_standard(path) ? "the standard library" : "no package";
-  }
+/// Whether the module that wins holds binaries too.
+bool has_native_code(const Context& context, const std::string& entry) {
+  if (!entry.ends_with("/__init__.py")) return !entry.ends_with(".py");
+  return std::ranges::any_of(context.environment.binaries,
+                             [&](const std::string& path) { return is_within(path, dir_name(entry)); });
+}
 
-  [[nodiscard]] Draft start(Severity severity, const std::string& cause, const std::string& winner,
-                            const std::string& loser) const {
-    Draft draft("shadowed-module", severity, cause);
-    for (const std::string& path : {winner, loser}) {
-      draft.files.push_back(environment().tree->display(path));
-      if (const Package* package = environment().owner(path)) draft.blame(*package);
-    }
-    draft.detail("imported", concat(draft.files[0], ", from ", provider(winner)));
-    draft.detail("hidden", concat(draft.files[1], ", from ", provider(loser)));
-    return draft;
-  }
-
-  [[nodiscard]] Draft report_build(const HiddenBuild& build) const {
-    const std::string& loser = environment().owner(build.loser)->name;
-    Draft draft = start(build.mismatched ? Severity::error : Severity::warning, "build:" + normal_package_name(loser),
-                        build.winner, build.loser);
-    draft.message = concat(environment().short_path(build.winner), " hides ", loser, "'s own ", base_name(build.loser));
-    draft.effect = concat("Python tries the more specific suffix first, so ", loser,
-                          " runs an extension module that is not its own");
-    draft.fix = concat("Remove the package or the leftover file that is imported, and reinstall ", loser, '.');
-    return draft;
-  }
-
-  /// Whether the module that wins holds binaries too.
-  [[nodiscard]] bool has_native_code(const std::string& entry) const {
-    if (!entry.ends_with("/__init__.py")) return !entry.ends_with(".py");
-    return std::ranges::any_of(environment().binaries,
-                               [&](const std::string& path) { return is_within(path, dir_name(entry)); });
-  }
-
-  [[nodiscard]] Draft report_module(const NativeModule& module, const std::string& first) const {
-    const Package* winner = environment().owner(first);
-    const Package* loser = environment().owner(module.binaries.front());
-    const bool is_checkout = winner != nullptr && winner->manager == environment::Manager::checkout;
-    const bool is_override =
-        winner != nullptr && loser != nullptr &&
-        (normal_package_name(winner->name) == normal_package_name(loser->name) || loser->is_system());
-    const bool is_deliberate = is_checkout ? has_native_code(first) : is_override || environment().is_standard(first);
-    Draft draft = start(is_deliberate ? Severity::note : Severity::warning, "module:" + module.name, first,
+Hazard report_module(const Context& context, const NativeModule& module, const std::string& first) {
+  const Package* winner = context.environment.owner(first);
+  const Package* loser = context.environment.owner(module.binaries.front());
+  const bool is_checkout = winner != nullptr && winner->manager == environment::Manager::checkout;
+  const bool is_override =
+      winner != nullptr && loser != nullptr &&
+      (normal_package_name(winner->name) == normal_package_name(loser->name) || loser->is_system());
+  const bool is_deliberate =
+      is_checkout ? has_native_code(context, first) : is_override || context.environment.is_standard(first);
+  Hazard hazard = start(context, is_deliberate ? Conflict::none : Conflict::indicated, "module:" + module.name, first,
                         module.binaries.front());
-    draft.message = concat("import ", module.name, " gives the module from ", provider(first),
-                           ", and hides the one from ", provider(module.binaries.front()));
-    draft.effect = has_native_code(first)
-                       ? "the hidden module's binaries are never imported"
-                       : "the module that is found has no extension modules, so importing one of them fails";
-    return draft;
+  hazard.message = concat("import ", module.name, " gives the module from ", provider(context, first),
+                          ", and hides the one from ", provider(context, module.binaries.front()));
+  hazard.effect = has_native_code(context, first)
+                      ? "the hidden module's binaries are never imported"
+                      : "the module that is found has no extension modules, so importing one of them fails";
+  return hazard;
+}
+
+void audit(const Context& context, Hazards& hazards) {
+  const std::optional<environment::Interpreter>& python = context.environment.python;
+  if (!python) return;
+  for (const facts::HiddenBuild& build : facts::hidden_builds(context.environment)) {
+    const Package* winner = context.environment.owner(build.winner);
+    const Package* loser = context.environment.owner(build.loser);
+    // One package may ship both on purpose, and packages that overlap are overwritten-file's to report.
+    if (loser == nullptr || winner == loser ||
+        (winner != nullptr && facts::overlap(context.environment, *winner, *loser)))
+      continue;
+    hazards.push_back(report_build(context, build));
   }
-};
+  for (const auto& [path, module] : native_modules(context, *python)) {
+    const std::string own = entry_in(context, *python, module.folder, module.name);
+    if (own.empty()) continue;  // Namespace packages merge.
+    const std::string first = first_entry(context, *python, module.name);
+    const bool is_hidden = first != own || (own.ends_with("/__init__.py") && !is_within(path, dir_name(own)));
+    if (is_hidden && context.environment.owner(first) != context.environment.owner(module.binaries.front())) {
+      hazards.push_back(report_module(context, module, first));
+    }
+  }
+}
 
 }  // namespace
 
-std::unique_ptr<Check> shadowed_module(const Context& context) { return std::make_unique<ShadowedModule>(context); }
+extern const Check shadowed_module = {.audit = audit};
 
 }  // namespace linkclash::check

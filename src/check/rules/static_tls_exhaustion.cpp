@@ -1,9 +1,9 @@
 // Libraries that use the initial-exec model take their thread-local variables from a small area that is sized when the
 // process starts. The one that no longer fits cannot be opened.
-#include <set>
-
 #include "../load_failures.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/facts/plug_in_hosts.hpp"
+#include "linkclash/facts/static_tls.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -12,162 +12,160 @@ using loader::Failure;
 using loader::File;
 using process::Entry;
 
-/// Beyond this many, it is doubtful that one program imports them all.
-constexpr std::size_t most_imports_for_error = 4;
-
 std::uint64_t block_size(const File& file) { return file.object->header().tls_size; }
 
-const loader::StaticTls& fullest(const loader::LinkMap& map) {
-  return map.oldest_static_tls().used > map.static_tls().used ? map.oldest_static_tls() : map.static_tls();
+/// It can take many entries to fill the area, and one that has room when it is early may have none when it is last.
+void contest_users(const Context& context, Contests& contests) {
+  const std::vector<facts::StaticTlsUser> users = facts::static_tls_users(context);
+  scenario::Order all;
+  std::uint64_t bytes = 0;
+  for (const facts::StaticTlsUser& user : users) {
+    all.push_back(user.entry);
+    bytes += user.bytes;
+  }
+  if (users.size() < 2 || bytes <= std::ranges::min(users, {}, &facts::StaticTlsUser::capacity).capacity) return;
+  contests.in_order(all);
+  for (const facts::StaticTlsUser& user : users) {
+    if (!user.insists || user.entry == all.back()) continue;
+    scenario::Order order = all;
+    std::erase(order, user.entry);
+    order.push_back(user.entry);
+    contests.in_order(std::move(order));
+  }
 }
 
-class StaticTlsExhaustion : public Check {
- public:
-  using Check::Check;
+/// The file that finds no room when an entry is alone, or null.
+const File* crowded_out_alone(const Context& context, const Entry& entry) {
+  const File* file = nullptr;
+  for_each_failure(context.simulator.alone(entry), Failure::Kind::static_tls,
+                   [&](const auto& /*opening*/, const Failure& failure) { file = failing_file(failure); });
+  return file;
+}
 
-  void inspect(const process::Process& process, Drafts& drafts) override {
-    for_each_failure(process, Failure::Kind::static_tls, [&](const auto& opening, const Failure& failure) {
-      drafts.push_back(report(process, opening, failure));
-    });
-    if (process.map().oldest_static_tls().crowded_out != loader::none) drafts.push_back(report_on_old_glibc(process));
-  }
-
-  void nominate(std::vector<Suspects>& pairs) override {
-    const std::vector<User> all = users();
-    const std::uint64_t capacity = context().simulator.base().map().static_tls().capacity;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      for (std::size_t j = i + 1; j < all.size() && all[i].bytes + all[j].bytes > capacity; ++j) {
-        pairs.push_back({all[i].largest, all[j].largest});
-      }
-    }
-  }
-
-  /// It can take many packages to fill the area, so they are all imported, the greediest first, until one fails.
-  void audit(Drafts& drafts) override {
-    process::Process process = context().simulator.base();
-    std::vector<std::string> order;
-    for (const User& user : users()) {
-      const std::size_t openings_before = process.openings().size();
-      process.enter(*user.entry);
-      order.push_back(user.entry->name);
-      for (const auto& opening : std::span(process.openings()).subspan(openings_before)) {
-        const std::vector<Failure>& failures = opening->result.failures;
-        if (failures.empty() || failures.front().kind != Failure::Kind::static_tls || never_fits(failures.front()))
-          continue;
-        Draft draft = report(process, *opening, failures.front());
-        if (order.size() > most_imports_for_error) draft.severity = std::min(draft.severity, Severity::warning);
-        if (order.size() > 1) draft.bad_order = order;
-        drafts.push_back(std::move(draft));
-        return;
-      }
-    }
-    if (process.map().oldest_static_tls().crowded_out != loader::none) drafts.push_back(report_on_old_glibc(process));
-  }
-
- private:
-  struct User {
-    const Entry* entry = nullptr;
-    const File* largest = nullptr;
-    std::uint64_t bytes = 0;
+/// A plug-in that cannot be opened alone still can by a program that starts with the library.
+void contest_hosts(const Context& context, const Entry& plug_in, Contests& contests) {
+  const File* library = crowded_out_alone(context, plug_in);
+  if (library == nullptr) return;
+  const std::vector<const Entry*>& hosts = facts::hosts_of(context, *plug_in.file);
+  const auto has_library = [&](const Entry* host) {
+    return context.simulator.alone(*host).map().index_of(*library) != loader::none;
   };
-
-  /// The entries that take static TLS, greediest first, less those that only load what earlier ones do.
-  [[nodiscard]] std::vector<User> users() const {
-    std::vector<User> found;
-    for (const Entry* entry : context().simulator.entries()) {
-      if (entry->reach != process::Reach::certain || entry->kind == Entry::Kind::program) continue;
-      const loader::LinkMap& map = context().simulator.alone(*entry).map();
-      if (fullest(map).used > 0) found.push_back({entry, nullptr, fullest(map).used});
-    }
-    std::ranges::stable_sort(found, std::greater(), &User::bytes);
-    std::set<const File*> covered;
-    for (User& user : found) {
-      const loader::LinkMap& map = context().simulator.alone(*user.entry).map();
-      for (const loader::Index holder : fullest(map).holders) {
-        const File* file = map[holder].file;
-        if (!covered.insert(file).second) continue;
-        if (user.largest == nullptr || block_size(*file) > block_size(*user.largest)) user.largest = file;
-      }
-    }
-    std::erase_if(found, [](const User& user) { return user.largest == nullptr; });
-    return found;
+  // Among programs that merely call dlopen, one that has the library is the likeliest host.
+  const bool some_have_it = std::ranges::any_of(hosts, has_library);
+  for (const Entry* host : hosts) {
+    if (has_library(host) || !some_have_it || facts::names_file(*host->file, *plug_in.file))
+      contests.between(*host, plug_in);
   }
+}
 
-  /// The load works on a current glibc, but the tags promise one where TLS descriptors may fill the area.
-  [[nodiscard]] Draft report_on_old_glibc(const process::Process& process) const {
-    const loader::StaticTls& area = process.map().oldest_static_tls();
-    const bool is_optional = demand_of(context(), process.opening_of(area.crowded_out)) == Demand::optional;
-    Draft draft("static-tls-exhaustion", is_optional ? Severity::note : Severity::warning, "shared area of old glibc");
-    draft.confidence = Confidence::medium;
-    draft.show(process, area.crowded_out, "finds no room");
-    for (const loader::Index holder : area.holders) {
-      draft.show(process, holder, concat("takes ", block_size(process.file(holder)), " bytes"));
+void contest(const Context& context, Contests& contests) {
+  contest_users(context, contests);
+  for (const Entry* entry : context.simulator.entries()) {
+    if (entry->kind == Entry::Kind::library) contest_hosts(context, *entry, contests);
+  }
+}
+
+/// The load works on a current glibc, but the tags promise one where TLS descriptors may fill the area.
+Hazard report_on_old_glibc(const Context& context, const process::Process& process) {
+  const loader::StaticTls& area = process.map().oldest_static_tls();
+  const bool is_optional = demand_of(context, process.opening_of(area.crowded_out)) == Demand::optional;
+  Hazard hazard("static-tls-exhaustion", Conflict::proven, Reach::unknown, "shared area of old glibc");
+  hazard.is_assumed = true;
+  if (is_optional) hazard.excuse = Excuse::optional;
+  hazard.show(process, area.crowded_out, "finds no room");
+  for (const loader::Index holder : area.holders) {
+    hazard.show(process, holder, concat("takes ", block_size(process.file(holder)), " bytes"));
+  }
+  hazard.message = concat(facts::owner_name(process.file(area.crowded_out)),
+                          " finds no room for its thread-local variables on glibc ", context.catalog.platform().version,
+                          ", which the tags promise");
+  hazard.effect =
+      "before glibc 2.32, unless it was patched, the load fails: cannot allocate memory in static TLS block";
+  hazard.fix =
+      concat("use a newer glibc, or start the program with LD_PRELOAD=", process.file(area.crowded_out).display);
+  return hazard;
+}
+
+/// Whether it fails whatever else is loaded.
+bool never_fits(const Failure& failure) {
+  const loader::StaticTls& area = failure.attempt->static_tls();
+  return area.holders.empty() || block_size(*failing_file(failure)) > area.capacity;
+}
+
+/// Whether a plug-in's failure in this process says nothing of its real use.
+bool is_out_of_place(const Context& context, const process::Process& process, const Entry& plug_in,
+                     const File& library) {
+  // Allocators and sanitisers are built this way on purpose, to be preloaded or linked.
+  const bool is_allocator =
+      std::ranges::any_of(context.rules.runtimes.allocators, [&](const ruleset::Allocator& allocator) {
+        return !allocator.loads_late && library.object->defines(allocator.allocates.front());
+      });
+  if (process.entries().front()->kind == Entry::Kind::program) return is_allocator && &library == plug_in.file;
+  // With a host in sight, it is judged in that host's process.
+  return is_allocator ||
+         (crowded_out_alone(context, plug_in) != nullptr && !facts::hosts_of(context, *plug_in.file).empty());
+}
+
+Hazard weigh(const Context& context, const process::Process& process, const process::Opening& opening,
+             const Failure& failure) {
+  const File& file = *failing_file(failure);
+  Hazard hazard = failed_load(context, opening, "static-tls-exhaustion",
+                              never_fits(failure) ? facts::identity(file) : "shared area");
+  const Demand demand = demand_of(context, opening);
+  if (demand == Demand::plug_in) {
+    if (is_out_of_place(context, process, *opening.entry, file)) hazard.excuse = Excuse::optional;
+  } else if (demand != Demand::optional) {
+    hazard.reach = Reach::at_load;
+  } else if (!never_fits(failure)) {
+    // The load works alone, so its package has no reason to expect this.
+    hazard.excuse = Excuse::none;
+    hazard.reach = Reach::unknown;
+  }
+  return hazard;
+}
+
+Hazard report(const Context& context, const process::Process& process, const process::Opening& opening,
+              const Failure& failure) {
+  const File& file = *failing_file(failure);
+  Hazard hazard = weigh(context, process, opening, failure);
+  hazard.effect = effect_of(opening, context.loader.static_tls_complaint);
+  hazard.difference = concat(file.label, ' ', failure.detail);
+  show_failure(hazard, context, opening, failure, failure.detail);
+  const File* largest = &file;
+  if (never_fits(failure)) {
+    hazard.message = concat(facts::owner_name(file),
+                            " has thread-local variables that cannot be set up after the program has started");
+  } else {
+    const loader::LinkMap& map = *failure.attempt;
+    for (const loader::Index holder : map.static_tls().holders) {
+      const File& held = *map[holder].file;
+      const process::Opening& brought_by = holder < opening.first_new ? process.opening_of(holder) : opening;
+      hazard.show(brought_by, map, holder, concat("takes ", block_size(held), " bytes"));
+      if (block_size(held) > block_size(*largest)) largest = &held;
     }
-    draft.message =
-        concat(owner_name(process.file(area.crowded_out)), " finds no room for its thread-local variables on glibc ",
-               context().catalog.platform().version, ", which the tags promise");
-    draft.effect =
-        "before glibc 2.32, unless it was patched, the load fails: cannot allocate memory in static TLS block";
-    draft.fix =
-        concat("use a newer glibc, or start the program with LD_PRELOAD=", process.file(area.crowded_out).display);
-    return draft;
+    hazard.message = concat(
+        hazard.packages.size() > 1 ? in_words(hazard.packages) + " together need" : facts::owner_name(file) + " needs",
+        " more room for thread-local variables than glibc sets aside");
   }
+  hazard.fix = concat("start the program with LD_PRELOAD=", largest->display);
+  if (context.loader.has_tls_surplus) {
+    hazard.fix += concat(", or on glibc 2.32 and later with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=",
+                         failure.attempt->static_tls().capacity + 2 * block_size(file));
+  }
+  hazard.fix += "; or rebuild that library without -ftls-model=initial-exec";
+  return hazard;
+}
 
-  /// Whether it fails whatever else is loaded.
-  static bool never_fits(const Failure& failure) {
-    const loader::StaticTls& area = failure.attempt->static_tls();
-    return area.holders.empty() || block_size(*failing_file(failure)) > area.capacity;
-  }
-
-  [[nodiscard]] Severity grade(const process::Opening& opening, const Failure& failure) const {
-    switch (demand_of(context(), opening)) {
-      // Allocators and sanitisers are built this way on purpose, to be preloaded or linked.
-      case Demand::optional:
-        return never_fits(failure) ? Severity::note : Severity::warning;
-      case Demand::plug_in:
-        return failing_file(failure)->object->defines(Name("malloc")) ? Severity::note : Severity::warning;
-      default:
-        return Severity::error;
-    }
-  }
-
-  [[nodiscard]] Draft report(const process::Process& process, const process::Opening& opening,
-                             const Failure& failure) const {
-    const File& file = *failing_file(failure);
-    const bool is_musl = context().catalog.platform().loader == LoaderKind::musl;
-    Draft draft("static-tls-exhaustion", grade(opening, failure), never_fits(failure) ? identity(file) : "shared area");
-    draft.effect = effect_of(opening, is_musl ? "initial-exec TLS resolves to dynamic definition"
-                                              : "cannot allocate memory in static TLS block");
-    show_failure(draft, context(), opening, failure, failure.detail);
-    const File* largest = &file;
-    if (never_fits(failure)) {
-      draft.message =
-          concat(owner_name(file), " has thread-local variables that cannot be set up after the program has started");
-    } else {
-      const loader::LinkMap& map = *failure.attempt;
-      for (const loader::Index holder : map.static_tls().holders) {
-        const File& held = *map[holder].file;
-        const process::Opening& brought_by = holder < opening.first_new ? process.opening_of(holder) : opening;
-        draft.show(brought_by, map, holder, concat("takes ", block_size(held), " bytes"));
-        if (block_size(held) > block_size(*largest)) largest = &held;
-      }
-      draft.message =
-          concat(draft.packages.size() > 1 ? in_words(draft.packages) + " together need" : owner_name(file) + " needs",
-                 " more room for thread-local variables than glibc sets aside");
-    }
-    draft.fix =
-        concat("start the program with LD_PRELOAD=", largest->display,
-               is_musl ? "" : ", or on glibc 2.32 and later with GLIBC_TUNABLES=glibc.rtld.optional_static_tls=",
-               is_musl ? "" : std::to_string(failure.attempt->static_tls().capacity + 2 * block_size(file)),
-               "; or rebuild that library without -ftls-model=initial-exec");
-    return draft;
-  }
-};
+void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
+  for_each_failure(process, Failure::Kind::static_tls, [&](const auto& opening, const Failure& failure) {
+    hazards.push_back(report(context, process, opening, failure));
+  });
+  if (process.map().oldest_static_tls().crowded_out != loader::none)
+    hazards.push_back(report_on_old_glibc(context, process));
+}
 
 }  // namespace
 
-std::unique_ptr<Check> static_tls_exhaustion(const Context& context) {
-  return std::make_unique<StaticTlsExhaustion>(context);
-}
+extern const Check static_tls_exhaustion = {.contest = contest, .inspect = inspect};
 
 }  // namespace linkclash::check

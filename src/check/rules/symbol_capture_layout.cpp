@@ -1,57 +1,61 @@
 // Two files share an instance of a standard template, but their compilers laid its type out differently under one
 // mangled name. Without such a break, sharing instances is what the language intends.
-#include "../captures.hpp"
-#include "../layouts.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/check/check.hpp"
+#include "linkclash/facts/layouts.hpp"
+#include "linkclash/facts/meetings.hpp"
 
 namespace linkclash::check {
 namespace {
 
-class CapturedLayout : public Check {
- public:
-  using Check::Check;
+Hazard report(const Context& context, const process::Process& process, const facts::Meeting& meeting,
+              const facts::LayoutBreak& known, const std::vector<Name>& captured) {
+  const loader::File& victim = *meeting.victim;
+  const loader::File& captor = *meeting.captor;
+  const facts::Layout& own = facts::layout_of(context, known, victim);
+  const facts::Layout& other = facts::layout_of(context, known, captor);
+  std::vector<Name> fatal = captured;
+  std::erase_if(fatal, [&](Name name) { return !facts::is_fatal(known, name, other.age); });
+  facts::Route route = facts::route_to(context, process, meeting.from, fatal.empty() ? captured : fatal);
+  const bool is_proven = !fatal.empty() && route.reach != Reach::never;
+  if (!fatal.empty() && !is_proven) route = facts::route_to(context, process, meeting.from, captured);
 
-  void inspect(const process::Process& process, Drafts& drafts) override {
-    if (context().catalog.platform().loader == LoaderKind::dyld) return;
-    for (const Capture& capture : captures_in(process)) {
-      for (const Break& known : layout_breaks()) {
-        const auto is_covered = [&known](const loader::Binding* binding) {
-          return known.covers(binding->reference->name);
-        };
-        if (std::ranges::none_of(capture.bindings, is_covered)) continue;
-        if (!layouts_.differ(known, *capture.victim, *capture.captor)) continue;
-        const Layout& own = layouts_.of(known, *capture.victim);
-        const Layout& other = layouts_.of(known, *capture.captor);
+  Hazard hazard("symbol-capture", is_proven ? Conflict::proven : Conflict::indicated, route.reach,
+                concat(known.type, ' ', facts::owner_identity(captor, victim)));
+  hazard.calls = std::move(route.calls);
+  hazard.difference = concat(known.type, " is laid out for ", own.evidence, " in ", victim.label, ", and for ",
+                             other.evidence, " in ", captor.label);
+  hazard.message = concat(facts::owner_name(victim), " gets ", facts::owner_name(captor), "'s code for ", known.type,
+                          ", which expects another layout");
+  hazard.effect = concat(is_proven ? "" : "perhaps ", "a segmentation fault or corrupt memory when ",
+                         facts::owner_name(victim), " uses that type");
+  hazard.show(process, meeting.to, concat("built with ", other.evidence, ", wins"));
+  hazard.show(process, meeting.from, concat("built with ", own.evidence));
+  hazard.show_promotion(context.environment, process, meeting.to);
+  for (const Name name : captured) hazard.symbol(victim, name);
+  return hazard;
+}
 
-        const bool is_fatal = std::ranges::any_of(capture.bindings, [&](const loader::Binding* binding) {
-          return is_covered(binding) && known.is_fatal(binding->reference->name, other.age);
-        });
-        Draft draft("symbol-capture", is_fatal ? Severity::error : Severity::warning,
-                    concat(known.type, ' ', owner_identity(*capture.captor, *capture.victim)));
-        draft.message = concat(owner_name(*capture.victim), " gets ", owner_name(*capture.captor), "'s code for ",
-                               known.type, ", which expects another layout");
-        draft.effect = concat(is_fatal ? "" : "perhaps ", "a segmentation fault or corrupt memory when ",
-                              owner_name(*capture.victim), " uses that type");
-        draft.show(process, capture.to, concat("built with ", other.evidence, ", wins"));
-        draft.show(process, capture.from, concat("built with ", own.evidence));
-        draft.show_promotion(context().environment, process, capture.to);
-        for (const loader::Binding* binding : capture.bindings) {
-          if (is_covered(binding)) draft.symbol(*capture.victim, binding->reference->name);
-        }
-        drafts.push_back(std::move(draft));
+void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
+  if (!context.loader.interposes) return;
+  for (const facts::Meeting& meeting : facts::meetings_in(context, process)) {
+    // Nothing here shows that an object passes between them, so it cannot outweigh their makers' use.
+    if (meeting.is_habitual) continue;
+    for (const facts::LayoutBreak& known : facts::layout_breaks(context)) {
+      std::vector<Name> captured;
+      for (const facts::Diversion& diversion : meeting.diversions) {
+        // The layout is known only of the victim's own instances.
+        if (diversion.reference->defined && known.covers(diversion.reference->name))
+          captured.push_back(diversion.reference->name);
       }
+      if (!captured.empty() && facts::layouts_differ(context, known, *meeting.victim, *meeting.captor))
+        hazards.push_back(report(context, process, meeting, known, captured));
     }
   }
-
- private:
-  Layouts layouts_;
-};
+}
 
 }  // namespace
 
-std::unique_ptr<Check> symbol_capture_layout(const Context& context) {
-  return std::make_unique<CapturedLayout>(context);
-}
+extern const Check symbol_capture_layout = {.inspect = inspect};
 
 }  // namespace linkclash::check

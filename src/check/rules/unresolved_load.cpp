@@ -1,6 +1,5 @@
-// Says where the audit lost sight of what gets loaded. What an import may make global, or is in the user's own source,
-// is a warning for each place. The rest is one note for each package, and one for all the native code that calls dlopen
-// itself.
+// Says where the audit lost sight of what gets loaded. What an import may make global, or is in the user's own source, is a warning
+// for each place. The rest is one note for each package, and one for all the native code that calls dlopen itself.
 #include <map>
 #include <set>
 
@@ -35,132 +34,128 @@ std::string_view what_happens(Unfollowed::Kind kind) {
   return "opens a library, in a module that was not tried";
 }
 
-/// Many packages have a function that opens globally whatever it is given, and no import calls it, so that is a note.
+/// Many packages have a function that opens globally whatever it is given, and no import calls it.
 /// An editable package counts as the user's own, and its functions may import by name as freely as any other's.
-bool is_warning(const Unfollowed& place) {
+bool indicates_clash(const Unfollowed& place) {
   const bool is_load = place.kind == Unfollowed::Kind::library;
   return (place.may_be_global && place.at_import) ||
          (place.is_own && (is_load || (place.at_import && place.kind != Unfollowed::Kind::guess)));
 }
 
-class UnresolvedLoad : public Check {
- public:
-  using Check::Check;
-
-  void audit(Drafts& drafts) override {
-    if (context().modules != nullptr) audit_source(drafts);
-    audit_native_code(drafts);
-  }
-
-  void inspect(const process::Process& process, Drafts& drafts) override {
-    const environment::Environment& environment = context().environment;
-    for (const python::Operation* load : process.unresolved()) {
-      const auto holds = [&](const std::string& folder) { return is_within(load->where.file, folder); };
-      const bool is_own = environment.python && !environment.is_standard(load->where.file) &&
-                          std::ranges::none_of(environment.python->site_folders, holds);
-      drafts.push_back(
-          draft_for({Unfollowed::Kind::library, load->where, load->text, load->flags.global, is_own, true}));
-    }
-  }
-
- private:
-  [[nodiscard]] Draft draft_for(const Unfollowed& place) const {
-    const environment::Environment& environment = context().environment;
-    Draft draft("unresolved-load", is_warning(place) ? Severity::warning : Severity::note,
+Hazard hazard_for(const Context& context, const Unfollowed& place) {
+  const environment::Environment& environment = context.environment;
+  Hazard hazard("unresolved-load", indicates_clash(place) ? Conflict::indicated : Conflict::none, Reach::unknown,
                 concat(environment.short_path(place.where.file), ' ', place.text));
-    draft.message = concat(describe(environment, place.where), ' ', what_happens(place.kind),
-                           place.may_be_global ? ", and may load globally" : "");
-    draft.effect = hidden_clash;
-    draft.detail("loads", place.text);
-    draft.files.push_back(environment.tree->display(place.where.file));
-    if (const environment::Package* package = environment.owner(place.where.file)) draft.blame(*package);
-    return draft;
-  }
+  hazard.message = concat(facts::describe(environment, place.where), ' ', what_happens(place.kind),
+                          place.may_be_global ? ", and may load globally" : "");
+  hazard.effect = hidden_clash;
+  hazard.detail("loads", place.text);
+  hazard.files.push_back(environment.tree->display(place.where.file));
+  if (const environment::Package* package = environment.owner(place.where.file)) hazard.blame(*package);
+  return hazard;
+}
 
-  /// By file and line. `drafts` has those that a process has shown already.
-  [[nodiscard]] std::map<std::pair<std::string_view, int>, const Unfollowed*> places_left(const Drafts& drafts) const {
-    const std::vector<const python::Module*> modules = context().modules->analysed();
-    std::set<std::string_view> analysed;
-    for (const python::Module* module : modules) analysed.insert(module->path);
-    std::set<std::string> shown;
-    for (const Draft& draft : drafts) {
-      if (draft.rule == "unresolved-load") shown.insert(draft.message.substr(0, draft.message.find(" opens ")));
-    }
-    std::map<std::pair<std::string_view, int>, const Unfollowed*> places;
-    for (const python::Module* module : modules) {
-      for (const Unfollowed& place : module->unfollowed) {
-        // Another package may have imported a module that its own entries do not.
-        if (module->path.empty() && analysed.contains(place.where.file.view())) continue;
-        if (context().environment.is_standard(place.where.file) ||
-            shown.contains(describe(context().environment, place.where)))
-          continue;
-        const Unfollowed*& kept = places[{place.where.file.view(), place.where.line}];
-        if (kept == nullptr || (is_warning(place) && !is_warning(*kept))) kept = &place;
-      }
-    }
-    return places;
+/// By file and line. Those that an entry's process meets are reported from there.
+std::map<std::pair<std::string_view, int>, const Unfollowed*> places_left(const Context& context) {
+  context.simulator.entries();  // Finding them analyses the modules.
+  const std::vector<const python::Module*> modules = context.modules->analysed();
+  std::set<std::string_view> analysed;
+  for (const python::Module* module : modules) analysed.insert(module->path);
+  std::set<std::pair<std::string_view, int>> shown;
+  for (const process::Entry* entry : context.simulator.entries()) {
+    for (const python::Operation* load : context.simulator.alone(*entry).unresolved())
+      shown.emplace(load->where.file.view(), load->where.line);
   }
-
-  void audit_source(Drafts& drafts) const {
-    const environment::Environment& environment = context().environment;
-    std::map<std::string, std::vector<const Unfollowed*>> by_package;
-    for (const auto& [line, place] : places_left(drafts)) {
-      const environment::Package* package = environment.owner(place->where.file);
-      if (is_warning(*place)) {
-        drafts.push_back(draft_for(*place));
-      } else {
-        by_package[package != nullptr ? package->name : "the source of no package"].push_back(place);
-      }
-    }
-    for (const auto& [name, places] : by_package) {
-      Draft draft("unresolved-load", Severity::note, concat("source of ", name));
-      draft.message =
-          concat(name, " has ", counted(places.size(), "place"), " where a load or an import was not followed");
-      draft.effect = hidden_clash;
-      for (const Unfollowed* place : places) {
-        draft.detail("at", concat(describe(environment, place->where), ' ', what_happens(place->kind),
-                                  place->may_be_global ? ", and may load globally: " : ": ", place->text));
-        add_once(draft.files, environment.tree->display(place->where.file));
-      }
-      if (const environment::Package* package = environment.owner(places.front()->where.file)) draft.blame(*package);
-      drafts.push_back(std::move(draft));
-    }
-  }
-
-  void audit_native_code(Drafts& drafts) const {
-    static const Name dlopen("dlopen");
-    static const Name dlmopen("dlmopen");
-    const environment::Environment& environment = context().environment;
-    const loader::LinkMap& at_start = context().simulator.base().map();
-    std::map<std::string, std::set<std::string>> by_owner;
-    std::set<std::string> files;
-    for (const loader::File* file : context().catalog.known()) {
-      // Python's own calls are the imports and the ctypes loads, which are followed.
-      if (file->object == nullptr || !file->in_target || environment.is_standard(file->path) ||
-          at_start.index_of(*file) != loader::none)
+  std::map<std::pair<std::string_view, int>, const Unfollowed*> places;
+  for (const python::Module* module : modules) {
+    for (const Unfollowed& place : module->unfollowed) {
+      // Another package may have imported a module that its own entries do not.
+      if (module->path.empty() && analysed.contains(place.where.file.view())) continue;
+      if (context.environment.is_standard(place.where.file) ||
+          shown.contains({place.where.file.view(), place.where.line}))
         continue;
-      if (context().simulator.reach(*file) == process::Reach::none ||
-          !(file->object->imports(dlopen) || file->object->imports(dlmopen)))
-        continue;
-      by_owner[file->package != nullptr ? file->package->name : "no package"].emplace(base_name(file->path));
-      files.insert(file->display);
+      const Unfollowed*& kept = places[{place.where.file.view(), place.where.line}];
+      if (kept == nullptr || (indicates_clash(place) && !indicates_clash(*kept))) kept = &place;
     }
-    if (files.empty()) return;
-    Draft draft("unresolved-load", Severity::note, "dlopen in native code");
-    draft.message =
-        concat("native code can open libraries with its own dlopen calls, in ", counted(files.size(), "file"));
-    draft.effect = "a clash with a plug-in or back end that is opened so may be missing from the report";
-    draft.files.assign(files.begin(), files.end());
-    for (const auto& [owner, names] : by_owner) {
-      draft.detail("in", concat(owner, ": ", *names.begin(),
-                                names.size() > 1 ? concat(" and ", names.size() - 1, " more") : ""));
-    }
-    drafts.push_back(std::move(draft));
   }
-};
+  return places;
+}
+
+void audit_source(const Context& context, Hazards& hazards) {
+  const environment::Environment& environment = context.environment;
+  std::map<std::string, std::vector<const Unfollowed*>> by_package;
+  for (const auto& [line, place] : places_left(context)) {
+    const environment::Package* package = environment.owner(place->where.file);
+    if (indicates_clash(*place)) {
+      hazards.push_back(hazard_for(context, *place));
+    } else {
+      by_package[package != nullptr ? package->name : "the source of no package"].push_back(place);
+    }
+  }
+  for (const auto& [name, places] : by_package) {
+    Hazard hazard("unresolved-load", Conflict::none, Reach::unknown, concat("source of ", name));
+    hazard.message =
+        concat(name, " has ", counted(places.size(), "place"), " where a load or an import was not followed");
+    hazard.effect = hidden_clash;
+    for (const Unfollowed* place : places) {
+      hazard.detail(
+          "at", concat(facts::describe(environment, place->where), ' ', what_happens(place->kind), place->may_be_global ? ", and may load globally: " : ": ", place->text));
+      add_once(hazard.files, environment.tree->display(place->where.file));
+    }
+    if (const environment::Package* package = environment.owner(places.front()->where.file)) hazard.blame(*package);
+    hazards.push_back(std::move(hazard));
+  }
+}
+
+void audit_native_code(const Context& context, Hazards& hazards) {
+  static const Name dlopen("dlopen");
+  static const Name dlmopen("dlmopen");
+  const environment::Environment& environment = context.environment;
+  const loader::LinkMap& at_start = context.simulator.base().map();
+  std::map<std::string, std::set<std::string>> by_owner;
+  std::set<std::string> files;
+  for (const loader::File* file : context.catalog.known()) {
+    // Python's own calls are the imports and the ctypes loads, which are followed.
+    if (file->object == nullptr || !file->in_target || environment.is_standard(file->path) ||
+        at_start.index_of(*file) != loader::none)
+      continue;
+    if (context.simulator.reach(*file) == process::Reach::none ||
+        !(file->object->imports(dlopen) || file->object->imports(dlmopen)))
+      continue;
+    by_owner[file->package != nullptr ? file->package->name : "no package"].emplace(base_name(file->path));
+    files.insert(file->display);
+  }
+  if (files.empty()) return;
+  Hazard hazard("unresolved-load", Conflict::none, Reach::unknown, "dlopen in native code");
+  hazard.message =
+      concat("native code can open libraries with its own dlopen calls, in ", counted(files.size(), "file"));
+  hazard.effect = "a clash with a plug-in or back end that is opened so may be missing from the report";
+  hazard.files.assign(files.begin(), files.end());
+  for (const auto& [owner, names] : by_owner) {
+    hazard.detail(
+        "in", concat(owner, ": ", *names.begin(), names.size() > 1 ? concat(" and ", names.size() - 1, " more") : ""));
+  }
+  hazards.push_back(std::move(hazard));
+}
+
+void audit(const Context& context, Hazards& hazards) {
+  if (context.modules != nullptr) audit_source(context, hazards);
+  audit_native_code(context, hazards);
+}
+
+void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
+  const environment::Environment& environment = context.environment;
+  for (const python::Operation* load : process.unresolved()) {
+    const auto holds = [&](const std::string& folder) { return is_within(load->where.file, folder); };
+    const bool is_own = environment.python && !environment.is_standard(load->where.file) &&
+                        std::ranges::none_of(environment.python->site_folders, holds);
+    hazards.push_back(
+        hazard_for(context, {Unfollowed::Kind::library, load->where, load->text, load->flags.global, is_own, true}));
+  }
+}
 
 }  // namespace
 
-std::unique_ptr<Check> unresolved_load(const Context& context) { return std::make_unique<UnresolvedLoad>(context); }
+extern const Check unresolved_load = {.audit = audit, .inspect = inspect};
 
 }  // namespace linkclash::check

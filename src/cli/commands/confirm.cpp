@@ -42,11 +42,11 @@ std::vector<diagnose::Suspect> choose_suspects(audit::Subject& subject, const di
                                                const std::vector<std::string>& select) {
   std::vector<const process::Entry*> scripts;
   if (subject.environment().python) {
-    scripts = subject.scripts();
+    scripts = subject.loads->scripts;
     const auto script = trial.script.empty() ? std::nullopt : source::host_tree()->real_path(trial.script);
     if (script) scripts.push_back(&subject.simulator().script(*script));
   }
-  std::vector<diagnose::Suspect> suspects = diagnose::gather_suspects(subject.context(), subject.checker(), scripts);
+  std::vector<diagnose::Suspect> suspects = diagnose::gather_suspects(*subject.trials, subject.findings, scripts);
   for (const std::string& word : select) {
     const auto is_named = [&](const diagnose::Suspect& suspect) { return has_fingerprint(suspect.finding, word); };
     if (subject.context().rules.find_rule(word) == nullptr && std::ranges::none_of(suspects, is_named)) {

@@ -17,7 +17,7 @@ report::Inventory take_inventory(const std::vector<audit::Subject*>& subjects) {
   // An image's environments share its system libraries.
   std::map<std::pair<std::string, std::string>, report::Inventory::Item> items;
   for (audit::Subject* subject : subjects) {
-    const std::vector<Component> components = subject->inventory();
+    const std::vector<Component> components = audit::components_of(*subject);
     std::map<std::string, std::string> labels;
     for (const loader::File* file : subject->catalog().known()) labels[file->display] = file->label;
     for (const Component& component : components) {

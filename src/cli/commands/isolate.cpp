@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "../coverage.hpp"
+#include "linkclash/advice/user_source.hpp"
 #include "linkclash/base/path.hpp"
-#include "linkclash/check/user_source.hpp"
 #include "linkclash/report/isolation.hpp"
 
 namespace linkclash::cli {
@@ -17,7 +17,7 @@ struct Flags {
 std::vector<const process::Entry*> test_files(audit::Subject& subject, const std::vector<std::string>& sources) {
   std::vector<std::string> named;
   for (const std::string& source : sources) named.push_back(std::filesystem::weakly_canonical(source).string());
-  std::vector<const process::Entry*> tests = subject.scripts();
+  std::vector<const process::Entry*> tests = subject.loads->scripts;
   std::erase_if(
       tests, [&](const process::Entry* test) { return !python::is_test_file(test->name) && !has(named, test->name); });
   if (tests.empty()) fail(in_words(sources), ": holds no file named test_*.py or *_test.py");
@@ -40,7 +40,7 @@ int run_isolate(Flags& flags, const report::Style& style) {
   const std::vector<std::string> sources = flags.session.options().sources;
   if (sources.empty()) fail("isolate needs the tests: add --source tests/");
   audit::Subject& subject = flags.session.subject_with({});
-  advice::Isolation isolation = advice::isolate(subject.context(), subject.checker(), test_files(subject, sources));
+  advice::Isolation isolation = advice::isolate(*subject.trials, subject.findings, test_files(subject, sources));
   const report::Unchecked unchecked = unchecked_by(flags.session.audit(), {&subject});
   shorten_paths(isolation);
   const bool is_incurable = has(isolation.conflicts, advice::TestConflict::Remedy::none, &advice::TestConflict::remedy);

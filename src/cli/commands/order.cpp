@@ -13,7 +13,7 @@ struct Flags {
 
 int run_order(Flags& flags, const report::Style& style) {
   audit::Subject& subject = flags.session.subject_with(flags.imports);
-  const advice::ImportOrder order = advice::safe_order(subject.checker(), subject.simulator(), flags.imports);
+  const advice::ImportOrder order = advice::safe_order(*subject.trials, subject.findings, flags.imports);
   const report::Unchecked unchecked = unchecked_by(flags.session.audit(), {&subject});
   const std::string output =
       flags.format == "json" ? report::order_json(order, unchecked) : report::order_text(order, unchecked, style);

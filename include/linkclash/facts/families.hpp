@@ -1,0 +1,26 @@
+// Internal. Which copies of a library serve a file's calls to one family of its functions; see ruleset::Family.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "linkclash/facts/context.hpp"
+
+namespace linkclash::facts {
+
+/// The members of one family that a file imports.
+struct FamilyCalls {
+  const ruleset::Library* library = nullptr;
+  const ruleset::Family* family = nullptr;
+  std::vector<const binary::Symbol*> references;
+};
+
+/// Null for a name of no family.
+const ruleset::Family* family_of(const Context& context, Name name);
+const std::vector<FamilyCalls>& family_calls(const Context& context, const loader::File& file);
+
+/// Each copy that does some of the work, and one of the caller's references that leads there.
+std::map<loader::Index, Name> implementations(const Context& context, const process::Process& process,
+                                              loader::Index caller, const FamilyCalls& calls);
+
+}  // namespace linkclash::facts

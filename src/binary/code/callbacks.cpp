@@ -1,0 +1,69 @@
+#include "linkclash/binary/callbacks.hpp"
+
+#include "../symbol_table.hpp"
+#include "walker.hpp"
+
+namespace linkclash::binary {
+namespace {
+
+using code::Value;
+using code::Walker;
+
+class Collector final : public code::Observer {
+ public:
+  explicit Collector(const CallbackArgument& argument_of) : argument_of_(&argument_of) {}
+
+  void on_call(const Value& callee, const code::Machine& machine) override {
+    if (callee.kind != Value::Kind::symbol) return;
+    called_.insert(callee.slot->symbol);
+    if (const std::optional<std::size_t> argument = (*argument_of_)(callee.slot->symbol)) {
+      callbacks_.push_back({Name(callee.slot->symbol), machine.argument(*argument).address()});
+    }
+  }
+
+  [[nodiscard]] Calls result(bool is_complete) const {
+    return {{called_.begin(), called_.end()}, callbacks_, is_complete};
+  }
+
+ private:
+  const CallbackArgument* argument_of_;
+  std::set<std::string_view> called_;
+  std::vector<Callback> callbacks_;
+};
+
+Calls walk(const Object& object, const std::vector<std::uint64_t>& functions, const Walker::Limits& limits,
+           const CallbackArgument& argument_of) {
+  Walker walker(object, limits);
+  Collector collector(argument_of);
+  // One at a time, since a walk holds only so many functions in its queue.
+  return collector.result(
+      std::ranges::all_of(functions, [&](std::uint64_t start) { return walker.walk({start}, collector); }));
+}
+
+/// The table can only be searched, so this steps through it from the lowest address.
+std::vector<std::uint64_t> listed_functions(const Image& image) {
+  std::vector<std::uint64_t> starts;
+  for (std::uint64_t address = 0;;) {
+    const std::optional<FunctionRange> range = image.function_around(address);
+    if (!range || range->end <= address || range->end == UINT64_MAX) return starts;
+    address = starts.emplace_back(range->end);
+  }
+}
+
+}  // namespace
+
+Calls calls_from(const Object& object, const std::vector<std::uint64_t>& functions,
+                 const CallbackArgument& argument_of) {
+  if (!Walker::can_walk(object)) return {};
+  return empty_if_damaged([&] { return walk(object, functions, {.depth = 4, .instructions = 400'000}, argument_of); });
+}
+
+Calls calls_anywhere(const Object& object, const CallbackArgument& argument_of) {
+  if (!Walker::can_walk(object)) return {};
+  return empty_if_damaged([&] {
+    const std::vector<std::uint64_t> functions = listed_functions(object.image());
+    return functions.empty() ? Calls() : walk(object, functions, {.instructions = 3'000'000}, argument_of);
+  });
+}
+
+}  // namespace linkclash::binary

@@ -1,0 +1,218 @@
+#include "linkclash/binary/references.hpp"
+
+#include <array>
+
+#include "../symbol_table.hpp"
+#include "encodings.hpp"
+#include "linkclash/base/text.hpp"
+#include "linkclash/binary/python_module.hpp"
+#include "roots.hpp"
+#include "walker.hpp"
+
+namespace linkclash::binary {
+namespace {
+
+using code::sign_extended;
+
+constexpr std::uint64_t word = 8;
+constexpr std::uint64_t longest_function = 4 << 20;
+
+bool starts_function(const Image& image, std::uint64_t address) {
+  if (image.memory().code_at(address).empty()) return false;
+  const auto range = image.function_around(address);
+  return range && range->start == address;
+}
+
+class Search {
+ public:
+  explicit Search(const Object& object)
+      : image_(object.image()),
+        arch_(object.header().arch),
+        has_fixed_addresses_(object.header().kind == ObjectKind::executable && image_.memory().at(0).empty()) {}
+
+  References in_function(std::uint64_t address) && {
+    const Bytes rest = image_.memory().code_at(address);
+    const std::uint64_t end = image_.function_around(address).value_or(FunctionRange{0, UINT64_MAX}).end;
+    const Bytes code = rest.slice(0, std::min<std::uint64_t>({end - address, rest.size(), longest_function}));
+    body_ = {address, address + code.size()};
+    if (arch_ == Arch::x86_64) {
+      for (std::uint64_t at = 0; at < code.size(); ++at) search_x86_64(code, at);
+    } else {
+      for (std::uint64_t at = 0; code.holds(at, 4); at += 4) search_aarch64(code, at);
+    }
+    found_.bytes = code.size();
+    found_.is_code = true;
+    return std::move(found_);
+  }
+
+  References in_data(std::uint64_t address, std::uint64_t size) && {
+    // A Python type object has this many empty fields in a row, and more to come after them.
+    constexpr std::uint64_t longest_gap = 24 * word;
+    constexpr std::uint64_t longest_table = 1 << 16;
+    const std::uint64_t limit =
+        std::min<std::uint64_t>(size != 0 ? size : longest_table, image_.memory().at(address).size());
+    for (std::uint64_t gap = 0; found_.bytes + word <= limit && (size != 0 || gap < longest_gap);
+         found_.bytes += word) {
+      gap = load(address + found_.bytes, found_.addressed, found_.pointers) ? 0 : gap + word;
+    }
+    return std::move(found_);
+  }
+
+ private:
+  void search_x86_64(const Bytes& code, std::uint64_t at) {
+    const auto byte = static_cast<std::uint8_t>(code.text()[at]);
+    if ((byte & 0xfc) == 0xe8) {
+      if (const auto target = code::x86_64_target(code, at)) call(body_.start + *target, byte != 0xeb);
+    }
+    if (at == 0 || !code.holds(at, 5)) return;
+    const auto before = static_cast<std::uint8_t>(code.text()[at - 1]);
+    const bool is_relative = (byte & 0xc7) == 0x05;
+    const bool is_branch = before == 0x0f && (byte & 0xf0) == 0x80;
+    const bool is_immediate = has_fixed_addresses_ && ((byte & 0xf8) == 0xb8 || before == 0xc7);
+    if (!is_relative && !is_branch && !is_immediate) return;
+    const auto operand = code.read<std::uint32_t>(at + 1);
+    const std::uint64_t place = body_.start + at + 5 + sign_extended(operand, 32);
+    if (is_branch) call(place, false);
+    if (is_immediate) take(operand);
+    if (!is_relative) return;
+    if (before == 0x8d) {
+      take(place);
+    } else if (before == 0xff && (byte == 0x15 || byte == 0x25)) {
+      load(place, found_.called, found_.calls);
+    } else {
+      load(place, found_.addressed, found_.pointers);
+    }
+  }
+
+  void search_aarch64(const Bytes& code, std::uint64_t at) {
+    const auto instruction = code.read<std::uint32_t>(at);
+    const std::uint64_t here = body_.start + at;
+    const std::uint64_t page = pages_.at((instruction >> 5) & 31);
+    if (const auto target = code::aarch64_target(code, at)) {
+      call(body_.start + *target, true);
+    } else if ((instruction & 0x9f000000) == 0x90000000) {
+      pages_.at(instruction & 31) = code::adrp_page(instruction, here);
+    } else if ((instruction & 0x9f000000) == 0x10000000) {  // adr
+      take(here + sign_extended((((instruction >> 5) & 0x7ffff) << 2) | ((instruction >> 29) & 3), 21));
+    } else if ((instruction & 0xffc00000) == 0x91000000 && page != 0) {  // add
+      take(page + ((instruction >> 10) & 0xfff));
+    } else if ((instruction & 0xffc00000) == 0xf9400000 && page != 0) {  // ldr
+      load(page + code::ldr_offset(instruction), found_.addressed, found_.pointers);
+    } else if ((instruction >> 24) == 0x58) {  // ldr of a literal
+      load(here + (sign_extended(instruction >> 5, 19) * 4), found_.addressed, found_.pointers);
+    }
+  }
+
+  /// `may_be_unlisted`: code without unwind tables is called too, but so many bytes look like a short jump.
+  void call(std::uint64_t target, bool may_be_unlisted) {
+    if (image_.memory().code_at(target).empty()) return;
+    const std::uint64_t slot = code::stub_slot(image_, arch_, target);
+    if (slot != 0 && may_be_unlisted) {
+      load(slot, found_.called, found_.calls);
+    } else if (target >= body_.start && target < body_.end) {
+      return;
+    } else if (starts_function(image_, target)) {
+      found_.calls.push_back(target);
+    } else if (may_be_unlisted) {
+      found_.pointers.push_back(target);
+    }
+  }
+
+  bool take(std::uint64_t address) {
+    const bool is_table = address % word == 0 && image_.memory().code_at(address).empty();
+    const bool leads_on = is_table ? !image_.memory().at(address).empty() : starts_function(image_, address);
+    if (leads_on) found_.pointers.push_back(address);
+    return leads_on;
+  }
+
+  /// Returns whether the word is a pointer.
+  bool load(std::uint64_t place, std::vector<Name>& symbols, std::vector<std::uint64_t>& addresses) {
+    if (place % word != 0 || image_.memory().at(place).empty()) return false;
+    if (const Slot* slot = image_.slot_at(place)) {
+      symbols.emplace_back(slot->symbol);
+      return true;
+    }
+    const std::uint64_t target = image_.pointer_at(place);
+    if (target == 0 || !starts_function(image_, target)) return target != 0 && take(target);
+    addresses.push_back(target);
+    return true;
+  }
+
+  const Image& image_;
+  Arch arch_;
+  bool has_fixed_addresses_;
+  FunctionRange body_;
+  std::array<std::uint64_t, 32> pages_{};  ///< What adrp last put in each register.
+  References found_;
+};
+
+bool is_same_x86_64(std::string_view one, std::string_view other) {
+  std::size_t distance_ends = 0;
+  for (std::size_t at = 0; at < one.size(); ++at) {
+    if (one[at] != other[at] && at >= distance_ends) return false;
+    const auto byte = static_cast<std::uint8_t>(one[at]);
+    const bool is_branch = at > 0 && one[at - 1] == '\x0f' && (byte & 0xf0) == 0x80;
+    if (one[at] == other[at] && ((byte & 0xfe) == 0xe8 || (byte & 0xc7) == 0x05 || is_branch)) distance_ends = at + 5;
+  }
+  return true;
+}
+
+bool is_same_aarch64(const Bytes& one, const Bytes& other) {
+  std::uint32_t holds_page = 0;
+  for (std::uint64_t at = 0; one.holds(at, 4); at += 4) {
+    const auto first = one.read<std::uint32_t>(at);
+    const bool is_adrp = (first & 0x9f000000) == 0x90000000;
+    const bool uses_page = ((holds_page >> ((first >> 5) & 31)) & 1) != 0;
+    if (first != other.read<std::uint32_t>(at) && !is_adrp && !uses_page && !code::aarch64_target(one, at))
+      return false;
+    holds_page = (holds_page & ~(1U << (first & 31))) | (static_cast<std::uint32_t>(is_adrp) << (first & 31));
+  }
+  return true;
+}
+
+}  // namespace
+
+bool has_references(const Object& object) {
+  return code::Walker::can_walk(object) &&
+         empty_if_damaged([&] { return object.image().function_around(0).has_value(); });
+}
+
+References references_of(const Object& object, std::uint64_t address, std::uint64_t size) {
+  return empty_if_damaged([&] {
+    const bool is_code = !object.image().memory().code_at(address).empty();
+    return is_code ? Search(object).in_function(address) : Search(object).in_data(address, size);
+  });
+}
+
+std::vector<std::uint64_t> initialisers(const Object& object) {
+  return empty_if_damaged([&] { return object.image().initialisers(); });
+}
+
+std::vector<std::uint64_t> module_functions(const Object& object) {
+  return empty_if_damaged([&] {
+    std::vector<std::uint64_t> functions;
+    for (const Symbol& symbol : object.symbols()) {
+      if (!symbol.defined || !is_module_entry_point(symbol.name)) continue;
+      functions.push_back(symbol.value);
+      for (const std::uint64_t function : code::exec_functions(object, symbol.value)) functions.push_back(function);
+    }
+    return functions;
+  });
+}
+
+std::uint64_t entry_point(const Object& object) {
+  constexpr std::uint64_t e_entry = 24;
+  if (object.header().kind != ObjectKind::executable) return 0;
+  if (object.header().format == Format::elf) return Bytes(object.content()).read<std::uint64_t>(e_entry);
+  const std::vector<const Symbol*> main = object.definitions(Name("main"));
+  return main.empty() ? 0 : main.front()->value;
+}
+
+bool is_same_code(const Object& one, const Symbol& first, const Object& other, const Symbol& second) {
+  const std::string_view ones = one.bytes_at(first.value).substr(0, first.size);
+  const std::string_view others = other.bytes_at(second.value).substr(0, second.size);
+  if (ones.size() != others.size() || ones.empty()) return false;
+  return one.header().arch == Arch::x86_64 ? is_same_x86_64(ones, others) : is_same_aarch64(Bytes(ones), Bytes(others));
+}
+
+}  // namespace linkclash::binary

@@ -1,0 +1,13 @@
+// The functions that run without being called by anybody's code.
+#pragma once
+
+#include <vector>
+
+#include "linkclash/binary/object.hpp"
+
+namespace linkclash::binary::code {
+
+/// With multi-phase initialisation, PyInit_x only hands Python a PyModuleDef, whose slots name the code to run.
+std::vector<std::uint64_t> exec_functions(const Object& object, std::uint64_t init_function);
+
+}  // namespace linkclash::binary::code

@@ -1,0 +1,131 @@
+// The functions that a file gets in place of the ones that it was linked against.
+//
+// A C library that is replaced whole is harmless, however its private structures differ, because the caller never looks
+// inside them. So a C function counts only where an object is seen to pass through both copies. C++ puts a class's
+// layout into its users' code, so there any disagreement counts.
+#include "comparison.hpp"
+#include "linkclash/base/demangle.hpp"
+#include "linkclash/base/text.hpp"
+#include "linkclash/binary/references.hpp"
+#include "linkclash/facts/behaviours.hpp"
+
+namespace linkclash::facts {
+namespace {
+
+using binary::Call;
+using binary::Symbol;
+using loader::File;
+using Differences = std::vector<std::pair<Name, std::string>>;
+
+struct Dispute {
+  const Diversion* diversion = nullptr;
+  Disagreement about;
+};
+
+std::string describe(const Dispute& dispute, const File& captor) {
+  const auto& [file, symbol] = dispute.diversion->intended;
+  const auto& [object, own, other] = dispute.about;
+  if (object == 0) {
+    return concat(demangle(symbol->name), " works on blocks of ", own, " bytes in ", file->label, ", and of ", other,
+                  " in ", captor.label);
+  }
+  return concat(demangle(symbol->name), " uses byte ", own, " of its argument ", object, " in ", file->label,
+                ", and byte ", other, " in ", captor.label);
+}
+
+/// The function of the intended copy that the same object comes from or goes to, if there is one.
+std::string_view partner_of(const Comparison& comparison, const binary::Behaviour& caller, binary::Place object,
+                            const File& intended) {
+  for (const Call& call : caller.calls) {
+    const Name name(call.callee);
+    if (comparison.by_name.contains(name) || !is_library_name(comparison.context, name)) continue;
+    const std::vector<const Symbol*> definitions = intended.object->definitions(name);
+    if (definitions.empty() || comparison.meeting.captor->object->defines(name)) continue;
+    if (object == binary::Place{binary::origin_of_result(name)}) return call.callee;
+    for (std::size_t index = 0; index < call.arguments.size(); ++index) {
+      if (call.arguments.at(index) != object) continue;
+      if (uses(deep_behaviour(comparison.context, intended, definitions.front()->value),
+               binary::origin_of_argument(index)))
+        return call.callee;
+    }
+  }
+  return {};
+}
+
+/// Whether the caller's own code uses the very field that the replacement knows nothing of.
+bool uses_disputed_field(const binary::Behaviour& caller, binary::Place object, const Dispute& dispute) {
+  object.offset += dispute.about.one;
+  return std::ranges::any_of(caller.touches,
+                             [&](const binary::Touch& touch) { return touch.size != 0 && touch.place == object; });
+}
+
+void find_crossing(Comparison& comparison, const std::unordered_map<Name, Dispute>& disputes,
+                   const std::vector<Name>& names) {
+  const Meeting& meeting = comparison.meeting;
+  for (const Route& route : comparison.uses_of(names)) {
+    if (route.function == 0) continue;
+    const binary::Behaviour& caller = own_behaviour(comparison.context, *meeting.victim, route.function);
+    for (const Call& call : caller.calls) {
+      const auto found = disputes.find(Name(call.callee));
+      if (found == disputes.end()) continue;
+      const Dispute& dispute = found->second;
+      const binary::Place object = call.arguments.at(dispute.about.object - binary::origin_of_argument(0));
+      if (object.origin == 0) continue;
+      const std::string_view partner = partner_of(comparison, caller, object, *dispute.diversion->intended.file);
+      if (partner.empty() && !uses_disputed_field(caller, object, dispute)) continue;
+      Route crossing = route;
+      crossing.calls.back() = demangle(found->first);
+      const std::string difference =
+          concat(describe(dispute, *meeting.captor), "; the same object also passes through ",
+                 partner.empty() ? "the caller's own code" : demangle(partner));
+      comparison.found.push_back({Mismatch::Kind::crossing, {found->first}, difference, crossing});
+      return;
+    }
+  }
+}
+
+/// A type that the replacement throws, and that the victim has never heard of and so cannot catch.
+std::string_view strange_exception(const Comparison& comparison, const Diversion& diversion) {
+  static const Name throws("__cxa_throw");
+  const File& captor = *comparison.meeting.captor;
+  const binary::Object& victim = *comparison.meeting.victim->object;
+  if (!has(binary::references_of(*captor.object, diversion.actual->value).called, throws)) return {};
+  const auto& [file, own] = diversion.intended;
+  for (const std::string_view type : own_behaviour(comparison.context, captor, diversion.actual->value).thrown) {
+    const Name name(type);
+    if (!is_library_name(comparison.context, name) || victim.defines(name) || victim.imports(name)) continue;
+    const binary::Behaviour& intended = deep_behaviour(comparison.context, *file, own->value);
+    if (intended.is_complete && !has(intended.calls, throws.view(), &Call::callee)) return type;
+  }
+  return {};
+}
+
+}  // namespace
+
+void compare_functions(Comparison& comparison) {
+  const File& captor = *comparison.meeting.captor;
+  Differences layouts;
+  Differences exceptions;
+  std::unordered_map<Name, Dispute> disputes;
+  std::vector<Name> disputed;
+  for (const Diversion* diversion : comparison.functions) {
+    if (diversion->actual->type != binary::SymbolType::function) continue;
+    const Name name = diversion->reference->name;
+    const bool is_cxx = mangled(comparison.context, name).is_cxx;
+    if (const auto about = disagreement(comparison.context, diversion->intended, {&captor, diversion->actual})) {
+      const Dispute dispute{diversion, *about};
+      if (is_cxx) layouts.emplace_back(name, describe(dispute, captor));
+      if (about->object == 0) continue;
+      disputes.emplace(name, dispute);
+      disputed.push_back(name);
+    } else if (const std::string_view type = is_cxx ? strange_exception(comparison, *diversion) : ""; !type.empty()) {
+      exceptions.emplace_back(name, concat(demangle(name), " throws in ", captor.label, " alone, and ",
+                                           comparison.meeting.victim->label, " has no ", demangle(type)));
+    }
+  }
+  if (!disputed.empty()) find_crossing(comparison, disputes, disputed);
+  comparison.add(Mismatch::Kind::layout, layouts);
+  comparison.add(Mismatch::Kind::exception, exceptions);
+}
+
+}  // namespace linkclash::facts

@@ -1,0 +1,143 @@
+// The variables and tables that two files share: their sizes, what they point to, and how each file's code uses them.
+#include "comparison.hpp"
+#include "linkclash/base/demangle.hpp"
+#include "linkclash/base/text.hpp"
+#include "linkclash/binary/references.hpp"
+#include "linkclash/facts/behaviours.hpp"
+#include "linkclash/facts/providers.hpp"
+
+namespace linkclash::facts {
+namespace {
+
+using binary::Symbol;
+using loader::File;
+using Differences = std::vector<std::pair<Name, std::string>>;
+using Kind = MangledName::Kind;
+
+bool is_state(const Context& context, const Symbol& symbol) {
+  // Older Mach-O files keep vtables and type information in writable data.
+  const Kind kind = mangled(context, symbol.name).kind;
+  return (symbol.writable || symbol.type == binary::SymbolType::tls) && (kind == Kind::variable || kind == Kind::other);
+}
+
+/// Text of two lengths, such as a version, is only read up to its end.
+bool has_two_sizes(const Context& context, const Diversion& diversion) {
+  const Symbol& own = *diversion.intended.symbol;
+  const bool has_layout = is_state(context, own) || mangled(context, own.name).kind == Kind::vtable;
+  // Mach-O records no sizes, and the distance to the next symbol takes in whatever was stripped.
+  const bool are_exact = diversion.intended.file->object->header().format == binary::Format::elf;
+  return has_layout && are_exact && own.size != 0 && diversion.actual->size != 0 && own.size != diversion.actual->size;
+}
+
+void find_overrun(Comparison& comparison, const std::vector<Name>& smaller) {
+  for (const Route& route : comparison.uses_of(smaller)) {
+    if (route.function == 0) continue;
+    const std::uint32_t size = comparison.by_name.at(route.symbol)->actual->size;
+    const binary::Origin variable = binary::origin_of_variable(route.symbol);
+    for (const binary::Touch& touch :
+         own_behaviour(comparison.context, *comparison.meeting.victim, route.function).touches) {
+      if (touch.place.origin != variable || touch.size == 0 || touch.place.offset + touch.size <= size) continue;
+      const std::string difference =
+          concat(comparison.meeting.victim->label, " uses byte ", touch.place.offset + touch.size - 1, " of ",
+                 demangle(route.symbol), ", which has ", size, " in ", comparison.meeting.captor->label);
+      comparison.found.push_back({Mismatch::Kind::overrun, {route.symbol}, difference, route});
+      return;
+    }
+  }
+}
+
+void compare_sizes(Comparison& comparison) {
+  Differences resized;
+  std::vector<Name> smaller;
+  for (const Diversion* diversion : comparison.variables) {
+    if (!has_two_sizes(comparison.context, *diversion)) continue;
+    const auto& [file, own] = diversion->intended;
+    resized.emplace_back(own->name, concat(demangle(own->name), " has ", own->size, " bytes in ", file->label, ", and ",
+                                           diversion->actual->size, " in ", comparison.meeting.captor->label));
+    if (diversion->actual->size < own->size) smaller.push_back(own->name);
+  }
+  if (!smaller.empty()) find_overrun(comparison, smaller);
+  comparison.add(Mismatch::Kind::resized, resized);
+}
+
+/// A table that leads to code and to state, of which each copy keeps its own, hands the victim's objects to code that
+/// takes them for strangers: protobuf's parse tables, for one, point to its parser and to the default messages.
+void find_tied_tables(Comparison& comparison) {
+  const Meeting& meeting = comparison.meeting;
+  const loader::LinkMap& map = comparison.process.map();
+  Differences tied;
+  for (const Diversion* diversion : comparison.variables) {
+    const Symbol& table = *diversion->actual;
+    if (!diversion->reference->defined || table.size == 0 || table.type == binary::SymbolType::tls) continue;
+    if (mangled(comparison.context, table.name).kind != Kind::variable) continue;
+    Name state;
+    bool has_code = false;
+    for (const Name name : binary::references_of(*meeting.captor->object, table.value, table.size).addressed) {
+      const std::vector<const Symbol*> own = meeting.victim->object->definitions(name);
+      if (own.empty() || provider(map, meeting.from, name) != meeting.from ||
+          provider(map, meeting.to, name) != meeting.to)
+        continue;
+      if (is_state(comparison.context, *own.front())) state = name;
+      has_code = has_code || own.front()->type == binary::SymbolType::function;
+    }
+    if (state.empty() || !has_code) continue;
+    tied.emplace_back(
+        table.name, concat("the shared ", demangle(table.name), " points to the code and the ", demangle(state), " of ",
+                           meeting.captor->label, ", while ", meeting.victim->label, " keeps its own"));
+  }
+  comparison.add(Mismatch::Kind::tied, tied);
+}
+
+Name first_among(const std::vector<Name>& names, const std::unordered_map<Name, Name>& sought) {
+  const auto found = std::ranges::find_if(names, [&](Name name) { return sought.contains(name); });
+  return found != names.end() ? *found : Name();
+}
+
+/// Each file may keep its own build of a function, and both builds then work on one variable.
+void compare_users(Comparison& comparison) {
+  const Context& context = comparison.context;
+  const File& victim = *comparison.meeting.victim;
+  const File& captor = *comparison.meeting.captor;
+  std::unordered_map<Name, Name> ways;  // To each variable: itself, or a shared function that hands it out.
+  for (const Diversion* diversion : comparison.variables) {
+    const Symbol& own = *diversion->reference;
+    if (own.defined && is_state(context, own)) ways.emplace(own.name, own.name);
+  }
+  if (ways.empty()) return;
+  const std::unordered_map<Name, Name> variables = ways;
+  for (const Diversion* diversion : comparison.functions) {
+    if (!diversion->reference->defined) continue;
+    const Name variable =
+        first_among(binary::references_of(*victim.object, diversion->reference->value).addressed, variables);
+    if (!variable.empty() && mangled(context, variable).is_local) ways.emplace(diversion->reference->name, variable);
+  }
+
+  Differences differences;
+  for (const Symbol& own : victim.object->symbols()) {
+    if (!own.defined || own.type != binary::SymbolType::function) continue;
+    const auto definers = context.catalog.definers(own.name);
+    const auto twin = std::ranges::find(definers, &captor, &loader::Definition::file);
+    if (twin == definers.end()) continue;
+    const binary::References references = binary::references_of(*victim.object, own.value);
+    const Name variable = first_among(references.addressed, variables);
+    const Name way = variable.empty() ? first_among(references.called, ways) : variable;
+    if (way.empty() || has(differences, way, &Differences::value_type::first)) continue;
+    const binary::Origin object = variable.empty() ? binary::origin_of_result(way) : binary::origin_of_variable(way);
+    const auto found =
+        disagreement(context, {&victim, &own}, *twin, std::array{object, binary::origin_of_field(object, 0)});
+    if (!found || found->object == 0) continue;
+    differences.emplace_back(way, concat(demangle(own.name), " uses byte ", found->one, " of ", demangle(ways.at(way)),
+                                         " in ", victim.label, ", and byte ", found->other, " in ", captor.label));
+  }
+  comparison.add(Mismatch::Kind::layout, differences);
+}
+
+}  // namespace
+
+void compare_variables(Comparison& comparison) {
+  compare_sizes(comparison);
+  find_tied_tables(comparison);
+  compare_users(comparison);
+}
+
+}  // namespace linkclash::facts

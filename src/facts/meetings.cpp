@@ -1,0 +1,113 @@
+#include "linkclash/facts/meetings.hpp"
+
+#include "linkclash/base/text.hpp"
+#include "linkclash/facts/owners.hpp"
+#include "linkclash/facts/reach.hpp"
+#include "linkclash/facts/runtimes.hpp"
+
+namespace linkclash::facts {
+namespace {
+
+using binary::Symbol;
+using loader::File;
+using loader::Index;
+
+class Finder {
+ public:
+  Finder(const Context& context, const process::Process& process, Index from)
+      : context_(context), process_(process), from_(from), victim_(process.file(from)) {}
+
+  void add_to(std::vector<Meeting>& all) {
+    std::vector<Meeting> meetings;
+    for (const loader::Binding& binding : process_.map().contested(from_)) {
+      // A copy relocation moves a library's variable into the program on purpose.
+      if (binding.definition == nullptr || ((binding.definition->uses | binding.reference->uses) & binary::copy) != 0)
+        continue;
+      auto meeting = std::ranges::find(meetings, binding.to, &Meeting::to);
+      if (meeting == meetings.end()) meeting = meetings.insert(meeting, start(binding.to));
+      const Symbol& reference = *binding.reference;
+      // Files that were built together share their inline code and their libraries by design.
+      const bool is_own_copy =
+          reference.defined && (reference.linkage == binary::Linkage::global || reference.writable);
+      if (meeting->is_habitual && !is_own_copy) continue;
+      const loader::Definition intended = intended_for(reference);
+      if (intended.file == nullptr || intended.file == meeting->captor) continue;
+      meeting->diversions.push_back({&reference, intended, binding.definition});
+    }
+    for (Meeting& meeting : meetings) {
+      if (!meeting.diversions.empty()) all.push_back(std::move(meeting));
+    }
+  }
+
+ private:
+  Meeting start(Index to) {
+    const File& captor = process_.file(to);
+    const bool is_habitual =
+        same_owner(victim_, captor) && (process_.opening_of(from_).entry == process_.opening_of(to).entry ||
+                                        has(linked(), to) || loads_both(process_.opening_of(from_).entry, captor));
+    return {.from = from_, .to = to, .victim = &victim_, .captor = &captor, .is_habitual = is_habitual};
+  }
+
+  bool loads_both(const process::Entry* entry, const File& captor) const {
+    return entry != nullptr && has(context_.simulator.entries_loading(captor), entry);
+  }
+
+  const std::vector<Index>& linked() {
+    if (linked_.empty()) linked_ = process_.map().closure(from_);
+    return linked_;
+  }
+
+  loader::Definition intended_for(const Symbol& reference) {
+    if (reference.defined) return {&victim_, &reference};
+    if (!is_library_name(context_, reference.name)) return {};
+    const auto definers = context_.catalog.definers(reference.name);
+    for (const Index index : linked()) {
+      for (const loader::Definition& definer : definers) {
+        const bool fits = reference.version.empty() || definer.symbol->version == reference.version;
+        if (definer.file == &process_.file(index) && fits) return definer;
+      }
+    }
+    return {};
+  }
+
+  const Context& context_;
+  const process::Process& process_;
+  Index from_;
+  const File& victim_;
+  std::vector<Index> linked_;
+};
+
+}  // namespace
+
+std::vector<Meeting> meetings_in(const Context& context, const process::Process& process) {
+  std::vector<Meeting> meetings;
+  for (Index from = 0; from < process.map().size(); ++from) {
+    if (process.file(from).in_target) Finder(context, process, from).add_to(meetings);
+  }
+  return meetings;
+}
+
+const MangledName& mangled(const Context& context, Name name) {
+  return context.memo.of(name, [name] { return read_mangled_name(name); });
+}
+
+bool is_library_name(const Context& context, Name name) {
+  return context.memo.of(name,
+                         [&] { return !mangled(context, name).is_toolchain && !is_judged_elsewhere(context, name); });
+}
+
+const rehearsal::Outcome& rehearsed(const Context& context, const process::Process& process, Index winner,
+                                    Index loser) {
+  // Only the loser's users, and those of the winner that came with it, can change the outcome.
+  std::vector<Index> objects = with_users(process.map(), loser);
+  for (const Index user : with_users(process.map(), winner)) {
+    if (process.file(user).package == process.file(winner).package) add_once(objects, user);
+  }
+  std::ranges::sort(objects);
+  std::vector<std::size_t> key = {process.file(winner).id, process.file(loser).id};
+  for (const Index each : objects) key.insert(key.end(), {process.file(each).id, process.map().contested(each).size()});
+  if (context.modules == nullptr) key.insert(key.end(), {process.file(0).id, process.entries().size()});
+  return context.memo.of(key, [&] { return context.rehearser.rehearse(process, winner, loser); });
+}
+
+}  // namespace linkclash::facts

@@ -1,0 +1,67 @@
+#include "releases.hpp"
+
+#include "linkclash/base/text.hpp"
+#include "linkclash/base/version.hpp"
+#include "linkclash/component/evidence.hpp"
+#include "linkclash/facts/mismatches.hpp"
+
+namespace linkclash::facts {
+namespace {
+
+// These only indicate. Among PyPI's wheels, two copies of one release of protobuf or Abseil agreed on 89% to 97% of
+// their names, and copies of different releases on 51% to 85%; a handful of names showed nothing either way.
+constexpr std::size_t percent_in_one_release = 87;
+constexpr std::size_t enough_names = 10;
+
+struct Exports {
+  std::vector<Name> names;
+  bool is_compiled = false;  ///< What a header-only library exports depends on its user.
+};
+
+Exports exports_like(const Context& context, const loader::File& file, Name sample) {
+  const std::string_view scope = mangled(context, sample).scope;
+  // Several libraries may share a namespace, as in google::.
+  const ruleset::Library* library = context.components.library_of(sample);
+  Exports found;
+  for (const binary::Symbol& symbol : file.object->symbols()) {
+    if (!symbol.defined || !contains(symbol.name, scope)) continue;
+    const MangledName& name = mangled(context, symbol.name);
+    // Linux wheels come from many compilers, which leave different inline code out of line.
+    if (name.scope != scope || (symbol.linkage != binary::Linkage::global && !context.loader.coalesces)) continue;
+    if (library != nullptr && context.components.library_of(symbol.name) != library) continue;
+    found.names.push_back(symbol.name);
+    found.is_compiled = found.is_compiled || symbol.linkage == binary::Linkage::global;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string difference_in_names(const Context& context, const loader::File& one, const loader::File& other,
+                                Name sample) {
+  const Exports ones = exports_like(context, one, sample);
+  const Exports others = exports_like(context, other, sample);
+  const std::size_t fewer = std::min(ones.names.size(), others.names.size());
+  if (!ones.is_compiled || !others.is_compiled || fewer < enough_names) return {};
+  const auto shared = static_cast<std::size_t>(
+      std::ranges::count_if(ones.names, [&](Name name) { return other.object->defines(name); }));
+  if (shared * 100 >= fewer * percent_in_one_release) return {};
+  return concat("the copies of ", mangled(context, sample).scope, " have only ", shared, " of ", fewer,
+                " names in common");
+}
+
+bool Releases::differ() const { return known() && Version(one) != Version(other); }
+
+bool Releases::incompatible() const { return known() && !component::same_abi(*library, one, other); }
+
+Releases releases_of(const Context& context, const ruleset::Library* library, const loader::File& one,
+                     const loader::File& other) {
+  const auto version_in = [&](const loader::File& file) {
+    if (library == nullptr || file.object == nullptr) return std::string();
+    const component::Copy* copy = context.components.copy_of(*library, *file.object);
+    return copy != nullptr ? copy->version : std::string();
+  };
+  return {library, version_in(one), version_in(other)};
+}
+
+}  // namespace linkclash::facts

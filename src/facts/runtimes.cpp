@@ -1,0 +1,15 @@
+#include "linkclash/facts/runtimes.hpp"
+
+#include "linkclash/base/text.hpp"
+
+namespace linkclash::facts {
+
+bool has_own_rule(const Context& context, const ruleset::Library& library) {
+  return has(context.rules.runtimes.libraries, library.name);
+}
+
+bool is_judged_elsewhere(const Context& context, Name symbol) {
+  return context.rules.runtimes.openmp.is_call(symbol) || context.rules.runtimes.is_allocation(symbol);
+}
+
+}  // namespace linkclash::facts

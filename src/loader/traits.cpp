@@ -1,0 +1,44 @@
+#include "linkclash/loader/traits.hpp"
+
+#include "linkclash/base/text.hpp"
+
+namespace linkclash::loader {
+namespace {
+
+std::string cannot_open(std::string_view name) { return concat(name, ": cannot open shared object file"); }
+
+constexpr Traits glibc = {
+    .interposes = true,
+    .merges_unique = true,
+    .checks_versions = true,
+    .has_tls_surplus = true,
+    .guards_stack = true,
+    .system = "Linux",
+    .static_tls_complaint = "cannot allocate memory in static TLS block",
+    .hiding_flag = "-Wl,--exclude-libs,",
+    .missing_library_complaint = cannot_open,
+};
+
+constexpr Traits musl = {
+    .interposes = true,
+    .system = "Linux",
+    .static_tls_complaint = "initial-exec TLS resolves to dynamic definition",
+    .hiding_flag = "-Wl,--exclude-libs,",
+    .missing_library_complaint = cannot_open,
+};
+
+constexpr Traits dyld = {
+    .coalesces = true,
+    .system = "macOS",
+    .hiding_flag = "-Wl,-load_hidden,",
+    .missing_library_complaint = [](std::string_view name) { return concat("Library not loaded: ", name); },
+};
+
+}  // namespace
+
+const Traits& traits_of(const Platform& platform) {
+  if (platform.loader == LoaderKind::dyld) return dyld;
+  return platform.loader == LoaderKind::musl ? musl : glibc;
+}
+
+}  // namespace linkclash::loader
