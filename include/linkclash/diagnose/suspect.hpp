@@ -6,14 +6,7 @@
 #include <vector>
 
 #include "linkclash/linkclash.hpp"
-
-namespace linkclash::check {
-class Checker;
-struct Context;
-}  // namespace linkclash::check
-namespace linkclash::process {
-struct Entry;
-}
+#include "linkclash/grade/trials.hpp"
 
 namespace linkclash::diagnose {
 
