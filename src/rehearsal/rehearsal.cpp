@@ -9,6 +9,18 @@ namespace {
 /// For the clash and its control together.
 constexpr std::int64_t steps_a_rehearsal = 400'000;
 constexpr std::int64_t steps_a_restart = 5'000;
+/// The initialisers of larger files outlast those steps, so trying would only cost time. The copies are compared instead.
+constexpr std::uint64_t most_code = 2 << 20;
+
+std::uint64_t code_size(const std::set<const Binary*>& cast) {
+  std::uint64_t size = 0;
+  for (const Binary* binary : cast) {
+    // The interpreter is in every cast, and is modelled.
+    if (!binary->file->in_target || binary->file->object->defines(Name("Py_Initialize"))) continue;
+    for (const binary::Region& region : binary->image->layout().regions) size += region.executable ? region.extent.size : 0;
+  }
+  return size;
+}
 
 class Rehearsal {
  public:
@@ -34,6 +46,7 @@ class Rehearsal {
   /// Starts again whenever it turns out that another library's initialisers matter.
   Outcome play(std::size_t argument_count) {
     for (;; budget_.left -= steps_a_restart) {
+      if (code_size(cast_) > most_code) return {.unfollowed = "there is too much code to evaluate"};
       World real(process_, binaries_, intentions_, budget_, cast_, false);
       World control(process_, binaries_, intentions_, budget_, cast_, true);
       try {
