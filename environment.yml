@@ -13,15 +13,17 @@ dependencies:
   - bzip2 >=1.0.8,<2
   - cli11 >=2.5,<3
   - isa-l >=2.31,<3
-  - libboost-devel >=1.85,<2
+  - libboost-headers >=1.85,<2
   - libcapstone >=5,<6
   - mbedtls >=3.6,<4
   - liblief 0.17.*
+  - libsqlite 3.54.* *_10*  # The builds from 100 on do without ICU.
   - llvmdev 22.*  # Only its demangler is linked.
   - nlohmann_json >=3.11,<4
   - pcre2 >=10.44,<11
   - toml11 >=4.4,<5
   - xxhash >=0.8.2,<0.9
+  - yaml-cpp >=0.8,<1
   - zstd >=1.5.6,<2
   # Development only: a build by pip stops reading at this line.
   - actionlint >=1.7,<2
@@ -36,6 +38,7 @@ dependencies:
   - mypy 1.20.*
   - pip >=24
   - pytest >=9,<10
+  - pytest-cov >=6,<8
   - pytest-xdist >=3.6,<4
   - python 3.12.*
   - ruff 0.16.*
@@ -49,6 +52,6 @@ dependencies:
   - skopeo >=1.9,<2
   - sysroot_linux-aarch64 2.28.*
   - zsh >=5.9,<6
-  # What installs the real cases.
-  - micromamba >=2,<3
+  # What installs manifests and the real cases.
+  - micromamba >=2.9,<3
   - uv >=0.9,<1

@@ -101,6 +101,11 @@ struct Options {
   std::vector<std::string> rule_folders;
   std::string platform;  ///< Of a multi-platform image, as in linux/arm64.
   std::string temp_dir;
+  /// What to install a manifest for, as uv spells it: "3.12"; "linux", "macos" or a triple. None: this machine's.
+  std::vector<std::string> python_versions;
+  std::vector<std::string> python_platforms;
+  /// Requirements, or @STACK, to install beside each wheel of the targets. Only what involves the wheel is reported.
+  std::vector<std::string> against;
 };
 
 /// Audits the targets and runs none of them. Throws std::runtime_error when no audit can be done.

@@ -31,9 +31,20 @@ void note_loads(const Context& context, const process::Process& process, Usage& 
   }
 }
 
+/// The first line of the user's that leads to one of the draft's files.
+python::SourceLine first_line_to(const process::Process& process, const Draft& draft) {
+  for (loader::Index index = 0; index < process.map().size(); ++index) {
+    const python::SourceLine& line = process.opening_of(index).user_line;
+    if (has(draft.involved, &process.file(index)) && !line.file.empty()) return line;
+  }
+  return {};
+}
+
 void observe(grade::Trials& trials, const scenario::Order& scripts, Usage& usage) {
-  note_loads(trials.context(), trials.context().simulator.run(scripts), usage);
+  const process::Process process = trials.context().simulator.run(scripts);
+  note_loads(trials.context(), process, usage);
   for (Draft draft : trials.of(scripts)) {
+    draft.culprit_line = first_line_to(process, draft);
     if (scripts.size() > 1) {
       draft.details.push_back({"tests",
                                "no one test file does this, but pytest imports them all into one process; "
@@ -56,7 +67,20 @@ std::string reordering_fix(const Draft& finding) {
     lines.push_back(concat("`import ", *module, "  # noqa: F401`"));
   }
   return concat("Put ", in_words(lines), " above the first import that loads ", finding.bad_order.front(),
-                ", followed by the line `# isort: split`, so that isort and ruff keep it there.");
+                ", followed by the line `# isort: split`, so that isort and ruff keep it there. --fix does that.");
+}
+
+/// Whether importing the edit's modules first cures the draft, and brings nothing as bad that was not there.
+bool helps(grade::Trials& trials, const scenario::Order& scripts, const ImportEdit& edit, const Draft& draft) {
+  scenario::Order order;
+  for (const std::string& module : edit.modules) order.push_back(&trials.context().simulator.entry_named(module));
+  order.insert(order.end(), scripts.begin(), scripts.end());
+  const Drafts& before = trials.of(scripts);
+  return std::ranges::none_of(trials.of(order), [&](const Draft& after) {
+    const bool is_new =
+        std::ranges::none_of(before, [&](const Draft& known) { return known.answers_to(after.fingerprint); });
+    return after.severity >= draft.severity && (is_new || after.answers_to(draft.fingerprint));
+  });
 }
 
 /// For a finding about files and not about a process: whether the user's code gets to any of them.
@@ -77,6 +101,33 @@ bool locate_use(const Context& context, const Usage& usage, Draft& finding) {
 }
 
 }  // namespace
+
+std::vector<ImportEdit> import_edits(grade::Trials& trials, const Drafts& general,
+                                     std::span<const process::Entry* const> scripts) {
+  std::vector<scenario::Order> processes = {{}};
+  for (const process::Entry* script : scripts) {
+    processes.push_back({script});
+    if (python::is_test_file(script->name)) processes.front().push_back(script);
+  }
+  std::ranges::rotate(processes, processes.begin() + 1);
+  std::vector<ImportEdit> edits;
+  for (const scenario::Order& order : processes) {
+    Usage usage;
+    if (!order.empty()) observe(trials, order, usage);
+    for (auto& [key, seen] : usage.triggered) {
+      const Draft draft = as_triggered(seen, general_finding(general, seen));
+      if (draft.severity == Severity::note || draft.safe_order.empty() || draft.culprit_line.file.empty()) continue;
+      const auto culprit = std::ranges::find(draft.safe_order, draft.bad_order.front());
+      ImportEdit edit{draft.culprit_line.file.str(),
+                      draft.culprit_line.line,
+                      {draft.safe_order.begin(), culprit},
+                      draft.bad_order.front(),
+                      draft.rule};
+      if (!edit.modules.empty() && helps(trials, order, edit, draft)) add_once(edits, edit);
+    }
+  }
+  return edits;
+}
 
 const Draft* general_finding(const Drafts& general, const Draft& seen) {
   const auto same = std::ranges::find(general, seen.fingerprint, &Draft::fingerprint);

@@ -20,11 +20,7 @@ auto timed(const char* name, const Step& step) {
 
 Audit::Audit(Options options, binary::Reader reader) : options_(std::move(options)) {
   rules_ = timed("load rules", [&] { return ruleset::load_rules(options_.rule_folders); });
-  for (environment::Environment& opened : timed("open targets", [&] { return environment::open_targets(options_); })) {
-    auto binaries =
-        timed("read headers", [&] { return std::make_unique<Binaries>(std::move(opened), options_, reader); });
-    subjects_.push_back(std::make_unique<Subject>(std::move(binaries)));
-  }
+  subjects_ = open_subjects(options_, rules_, reader);
 }
 
 void Audit::run(check::Checks checks) {

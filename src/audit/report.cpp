@@ -5,6 +5,7 @@
 #include "linkclash/advice/user_source.hpp"
 #include "linkclash/audit/audit.hpp"
 #include "linkclash/base/text.hpp"
+#include "manifests.hpp"
 
 namespace linkclash::audit {
 namespace {
@@ -41,7 +42,11 @@ bool concerns_named_wheel(const environment::Environment& environment, const Fin
 /// Gathers the findings of all environments. Sibling wheels, or two interpreters of an image, may share a cause.
 class Collector {
  public:
-  void add(const environment::Environment& environment, grade::Draft draft) {
+  void add(const Subject& subject, grade::Draft draft) {
+    const environment::Environment& environment = subject.environment();
+    const std::string& focus = subject.provenance.focus;
+    if (!focus.empty() && !draft.incomplete && !has(draft.packages, focus, normal_package_name)) return;
+    point_at_manifest(subject.provenance, draft);
     draft.environment = environment.name;
     add_origins(environment, draft);
     add_versions(environment, draft);
@@ -86,8 +91,11 @@ Report Audit::report() const {
   Collector collector;
   for (const std::unique_ptr<Subject>& subject : subjects_) {
     report.environments.push_back(summary_of(*subject));
-    for (grade::Draft& draft : findings_of(*subject, options_)) collector.add(subject->environment(), std::move(draft));
-    for (Component& component : components_of(*subject)) report.components.push_back(std::move(component));
+    for (grade::Draft& draft : findings_of(*subject, options_)) collector.add(*subject, std::move(draft));
+    for (Component& component : components_of(*subject)) {
+      component.path = shown_path(subject->provenance, component.path);
+      report.components.push_back(std::move(component));
+    }
   }
   collector.finish(report);
   return report;

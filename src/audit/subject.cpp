@@ -1,11 +1,14 @@
 #include "linkclash/audit/subject.hpp"
 
+#include "embedders.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/timings.hpp"
 #include "linkclash/buildtree/staging.hpp"
 #include "linkclash/facts/symbol_versions.hpp"
+#include "linkclash/facts/unsigned_libraries.hpp"
 #include "linkclash/python/startup.hpp"
+#include "manifests.hpp"
 #include "user_files.hpp"
 
 namespace linkclash::audit {
@@ -13,7 +16,7 @@ namespace linkclash::audit {
 namespace {
 
 environment::Environment after_startup(environment::Environment target, binary::Reader reader) {
-  if (!target.python) return target;
+  if (!target.python || target.python->is_embedded) return target;
   const Platform platform = loader::complete_platform(target);
   return python::follow_startup(std::move(target), platform, reader);
 }
@@ -67,12 +70,28 @@ Loads::Loads(const Binaries& binaries, const Options& options, const ruleset::Ru
     const StageTimer timer(half == 0 ? "analyse Python" : "read symbols and signatures");
     if (half == 0) return simulator.analyse_modules();
     inventory = take_inventory(binaries, components);
+    simulator.native().read_all();
     std::ignore = binaries.catalog.definers(Name());  // The first call reads every file's symbols.
   });
   for (const std::string& path : modules ? user_files(options) : std::vector<std::string>())
     scripts.push_back(&simulator.script(path));
   const StageTimer timer("simulate imports");
   simulator.entries();
+}
+
+std::vector<std::unique_ptr<Subject>> open_subjects(const Options& options, const ruleset::RuleSet& rules,
+                                                    binary::Reader reader) {
+  std::optional<StageTimer> timer(std::in_place, "open targets");
+  std::vector<Opened> opened = open_all(options, rules);
+  timer.emplace("read headers");
+  std::vector<std::unique_ptr<Subject>> subjects;
+  const auto add = [&](environment::Environment environment, Provenance provenance) {
+    subjects.push_back(std::make_unique<Subject>(std::make_unique<Binaries>(std::move(environment), options, reader)));
+    subjects.back()->provenance = std::move(provenance);
+  };
+  for (Opened& each : opened) add(std::move(each.environment), std::move(each.provenance));
+  for (environment::Environment& embedded : embedded_pythons(subjects)) add(std::move(embedded), {});
+  return subjects;
 }
 
 Summary summary_of(const Subject& subject) {
@@ -101,6 +120,15 @@ std::vector<Component> components_of(const Subject& subject) {
       const loader::File& file = *subject.catalog().files()[holder.file];
       found.push_back({holding.name, holder.version, holder.is_static, holder.exported, file.display,
                        file.package != nullptr ? file.package->name : ""});
+    }
+  }
+  for (Component& other : facts::unsigned_libraries(subject.context())) {
+    const auto same = std::ranges::find_if(
+        found, [&](const Component& known) { return known.path == other.path && known.name == other.name; });
+    if (same == found.end()) {
+      found.push_back(std::move(other));
+    } else if (same->version.empty()) {
+      same->version = other.version;
     }
   }
   return found;

@@ -30,6 +30,7 @@ bool is_loadable_macho(std::string_view head) {
 
 Magic recognise(std::string_view head) {
   if (head.starts_with("\177ELF")) return Magic::elf;
+  if (head.starts_with("MZ")) return Magic::pe;
   if (head.starts_with("!<arch>\n") || head.starts_with("!<thin>\n")) return Magic::ar;
   const Bytes bytes(head, std::endian::big);
   if (bytes.size() < 4) return Magic::unknown;
@@ -53,7 +54,7 @@ Magic recognise(std::string_view head) {
 bool is_loadable(std::string_view head) {
   const Magic magic = recognise(head);
   if (!is_binary(magic)) return false;
-  if (head.size() < magic_size) return true;  // Cut short: its reader will say so.
+  if (head.size() < magic_size || magic == Magic::pe) return true;  // Cut short: its reader will say so.
   if (magic == Magic::elf) return is_loadable_elf(head);
   return magic == Magic::fat || is_loadable_macho(head);
 }

@@ -38,7 +38,7 @@ std::string_view to_string(Arch arch) {
 }
 
 std::string_view to_string(LoaderKind loader) {
-  constexpr auto names = std::to_array<std::string_view>({"unknown", "glibc", "musl", "dyld"});
+  constexpr auto names = std::to_array<std::string_view>({"unknown", "glibc", "musl", "dyld", "Windows"});
   return names.at(static_cast<std::size_t>(loader));
 }
 

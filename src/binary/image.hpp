@@ -21,6 +21,7 @@ class AddressSpace {
   };
 
   void add(const Region& region) { regions_.push_back(region); }
+  [[nodiscard]] const std::vector<Region>& regions() const { return regions_; }
   /// From `address` to the end of its region. Empty when the file has nothing there.
   [[nodiscard]] Bytes at(std::uint64_t address) const { return find(address, false); }
   [[nodiscard]] Bytes code_at(std::uint64_t address) const { return find(address, true); }

@@ -5,6 +5,7 @@
 #include "lief/readers.hpp"
 #include "linkclash/base/magic.hpp"
 #include "macho/mapped.hpp"
+#include "pe/tables.hpp"
 
 namespace linkclash::binary {
 namespace {
@@ -37,7 +38,7 @@ std::string_view Object::bytes_at(std::uint64_t address) const {
 std::string Object::raw_name(Name name) const {
   // The linker's own symbols are not C's, and have no underscore.
   const bool bare =
-      header().format == Format::elf || name.view() == "dyld_stub_binder" || name.view().starts_with("$ld$");
+      header().format != Format::macho || name.view() == "dyld_stub_binder" || name.view().starts_with("$ld$");
   return bare ? name.str() : concat('_', name);
 }
 
@@ -49,12 +50,14 @@ std::unique_ptr<const Object> read_object(const Blob& file, Arch arch, Reader re
       return read_macho(file, reader);
     case Magic::fat:
       return read_fat(file, arch, reader);
+    case Magic::pe:
+      return pe::read(file, {});
     case Magic::ar:
       fail("it is a static library, which cannot be loaded");
     case Magic::unknown:
       break;
   }
-  fail(file.data.empty() ? "the file is empty" : "not an ELF or Mach-O file");
+  fail(file.data.empty() ? "the file is empty" : "not an ELF, Mach-O or PE file");
 }
 
 std::vector<Arch> architectures(std::string_view file) {
@@ -63,6 +66,7 @@ std::vector<Arch> architectures(std::string_view file) {
     const Magic magic = recognise(file);
     if (magic == Magic::elf) found.push_back(elf::architecture(elf::read_identity(file)));
     if (magic == Magic::macho) found.push_back(macho::architecture(macho::read_identity(file).cpu));
+    if (magic == Magic::pe) found.push_back(pe::architecture(file));
     if (magic == Magic::fat) {
       for (const macho::Slice& slice : macho::read_slices(file)) add_once(found, macho::architecture(slice.cpu));
     }

@@ -5,6 +5,9 @@
 
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/lazy.hpp"
+#include "linkclash/base/magic.hpp"
+#include "linkclash/base/path.hpp"
+#include "pe/tables.hpp"
 
 namespace linkclash::binary {
 
@@ -35,7 +38,9 @@ ObjectCache::~ObjectCache() = default;
 const ReadResult& ObjectCache::get(std::string_view real_path) const {
   return state_->entry(real_path).get([&]() -> ReadResult {
     try {
-      return {.object = read_object(state_->tree->read(real_path), state_->arch, state_->reader)};
+      const Blob file = state_->tree->read(real_path);
+      return {.object = recognise(file.data) == Magic::pe ? pe::read(file, base_name(real_path))
+                                                          : read_object(file, state_->arch, state_->reader)};
     } catch (const Error& error) {
       return {.problem = error.what()};
     }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 
 namespace linkclash::binary {
@@ -26,6 +27,11 @@ bool defines_module(const Object& object, std::string_view name) {
   }
   return std::ranges::any_of(prefixes,
                              [&](std::string_view prefix) { return object.defines(Name(concat(prefix, '_', name))); });
+}
+
+bool is_module(const Object& object, std::string_view path) {
+  const std::string_view name = base_name(path);
+  return defines_module(object, name.substr(0, name.find('.')));
 }
 
 }  // namespace linkclash::binary

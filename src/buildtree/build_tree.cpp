@@ -72,7 +72,7 @@ Directory enclosing_build(const source::Tree& tree, const std::string& root) {
 
 void merge(Compilation& known, Compilation more) {
   if (known.source.empty()) known.source = std::move(more.source);
-  if (!known.macros) known.macros = std::move(more.macros);
+  if (!known.options) known.options = std::move(more.options);
   if (known.headers.empty()) {
     known.headers = std::move(more.headers);
     known.directory = std::move(more.directory);

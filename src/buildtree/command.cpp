@@ -296,13 +296,16 @@ std::string_view option_value(const Words& words, std::string_view option) {
   return found != words.end() && found + 1 != words.end() ? std::string_view(found[1]) : "";
 }
 
-std::vector<std::string> macro_options(const Words& words) {
-  std::vector<std::string> macros;
+std::vector<std::string> code_options(const Words& words) {
+  std::vector<std::string> options;
   for (const std::string_view option : {"-D", "-U"}) {
-    for (const std::string& macro : option_values(words, option)) macros.push_back(concat(option, macro));
+    for (const std::string& macro : option_values(words, option)) options.push_back(concat(option, macro));
   }
-  std::ranges::sort(macros);
-  return macros;
+  for (const std::string& word : words) {
+    if (word.starts_with("-m") || word.starts_with("-f")) options.push_back(word);
+  }
+  std::ranges::sort(options);
+  return options;
 }
 
 bool is_object_name(std::string_view path) { return path.ends_with(".o") || path.ends_with(".obj"); }

@@ -45,20 +45,20 @@ void read_link_script(const std::string& path, const Directory& top, Records& re
   target->name = cmake_target(path)->name;
   // One file has the compiler options of all the target's objects.
   const std::string flags = join_path(dir_name(path), "flags.make");
-  std::vector<std::string> macros;
+  std::vector<std::string> options;
   const bool has_flags = top.tree().is_file(flags);
   if (has_flags) {
     const Blob content = top.tree().read(flags);
     for (const std::string_view line : split_lines(content.data)) {
-      if (contains(line, " -D") || contains(line, " -U")) {
-        for (const std::string_view word : split(line, ' ')) macros.emplace_back(word);
+      if (!line.starts_with('#')) {
+        for (const std::string_view word : split(line, ' ')) options.emplace_back(word);
       }
     }
-    macros = macro_options(macros);
+    options = code_options(options);
   }
   for (const std::string& object : target->objects) {
     if (has_flags && is_within(object, dir_name(path))) {
-      records.compilations.emplace_back(object, Compilation{.macros = macros});
+      records.compilations.emplace_back(object, Compilation{.options = options});
     }
   }
   records.targets.push_back(std::move(*target));
@@ -105,7 +105,7 @@ void read_edge(const NinjaEdge& edge, const Directory& top, Records& records) {
   const ResponseFile response{edge.variable("rspfile"), edge.variable("rspfile_content")};
   if (compiles) {
     const Words words = expand_response_files(split_words(edge.variable("command")), top, response);
-    records.compilations.emplace_back(*output, Compilation{top.locate(edge.inputs.front()), macro_options(words)});
+    records.compilations.emplace_back(*output, Compilation{top.locate(edge.inputs.front()), code_options(words)});
   } else if (std::optional<Product> target = parse_link_script(edge.variable("command"), top, response)) {
     const std::string folder = concat('/', edge.variable("OBJECT_DIR"), '/');
     if (const auto declared = cmake_target(folder)) target->name = declared->name;
@@ -130,7 +130,7 @@ void read_compile_commands(const std::string& path, const Directory& top, Record
     const Directory directory = top.enter(command.directory);
     const std::optional<std::string> output = directory.find(option_value(command.words, "-o"));
     if (!output || !top.tree().is_file(*output)) continue;
-    Compilation compilation{directory.locate(command.source), macro_options(command.words), {}, directory};
+    Compilation compilation{directory.locate(command.source), code_options(command.words), {}, directory};
     const std::optional<std::string> listing = directory.find(option_value(command.words, "-MF"));
     if (listing && top.tree().is_file(*listing)) {
       std::vector<Dependencies> rules = parse_dependency_file(top.tree().read(*listing).data);

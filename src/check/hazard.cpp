@@ -33,6 +33,7 @@ Hazard::Hazard(std::string rule_id, Conflict how_sure, Reach how_near, std::stri
 void Hazard::note_opening(const process::Opening& opening) {
   if (opening.entry != nullptr) add_once(entries, opening.entry);
   takes_later_call = takes_later_call || opening.on_use;
+  takes_guess = takes_guess || opening.is_guess;
 }
 
 Hazard& Hazard::blame(const loader::File& file) {
@@ -54,7 +55,8 @@ Hazard& Hazard::show(const process::Opening& opening, const loader::LinkMap& map
                      std::string remark) {
   Chain chain{{first_step(opening)}, std::move(remark)};
   if (opening.opener != nullptr) {
-    chain.steps.push_back(concat("first call of ", opening.opener->label));
+    const bool is_called = opening.on_use || opening.hint != nullptr;
+    chain.steps.push_back(concat(is_called ? "first call of " : "dlopen in ", opening.opener->label));
   } else if (opening.on_use && !opening.where.file.empty()) {
     chain.steps.push_back(concat("a later call at ", base_name(opening.where.file), ':', opening.where.line));
   }
@@ -78,7 +80,7 @@ Hazard& Hazard::show_promotion(const environment::Environment& where, const proc
   if (opening == nullptr) return *this;
   note_opening(*opening);
   const std::string_view name = base_name(process.file(index).path);
-  if (opening->hint != nullptr) return detail("global", concat(opening->opener->label, " opens ", name, " globally"));
+  if (opening->opener != nullptr) return detail("global", concat(opening->opener->label, " opens ", name, " globally"));
   if (opening->flags_set_at.file.empty()) return *this;
   return detail("global",
                 concat(facts::describe(where, opening->flags_set_at),

@@ -21,11 +21,18 @@ bool is_start(const process::Opening& opening) { return opening.first_new == 0; 
 Demand demand_of(const Context& context, const process::Opening& opening) {
   if (is_start(opening)) return Demand::required;
   const Entry* entry = opening.entry;
-  if (opening.guarded || opening.hint != nullptr) return Demand::optional;
+  // A program that names a file of its own build means to use it.
+  const bool is_by_program = opening.opener != nullptr && entry != nullptr && opening.opener == entry->file &&
+                             entry->kind == Entry::Kind::program;
+  if (is_by_program && !opening.result.failures.empty()) {
+    const loader::File* file = failing_file(opening.result.failures.front());
+    if (file != nullptr && file->in_target) return Demand::plug_in;
+  }
+  if (opening.guarded) return Demand::optional;
   // Python prints what a .pth file raises, and goes on.
   if (entry == nullptr) return Demand::submodule;
   if (entry->kind == Entry::Kind::script) return opening.on_use ? Demand::submodule : Demand::required;
-  if (opening.on_use || entry->reach != process::Reach::certain) return Demand::optional;
+  if (opening.on_use || entry->reach != process::Certainty::certain) return Demand::optional;
   if (entry->kind == Entry::Kind::library) {
     return context.environment.kind == environment::Kind::python ? Demand::optional : Demand::plug_in;
   }
@@ -81,6 +88,7 @@ void show_failure(Hazard& hazard, const Context& context, const process::Opening
 
 std::string effect_of(const process::Opening& opening, std::string_view complaint) {
   if (is_start(opening)) return concat("the program does not start: ", complaint);
+  if (opening.opener != nullptr) return concat("dlopen fails in ", opening.opener->label, ": ", complaint);
   if (opening.guarded) return concat("the load fails (", complaint, "); the code catches that, and goes on without it");
   const bool is_import = opening.entry != nullptr && opening.entry->kind == Entry::Kind::module && !opening.on_use;
   return concat(is_import ? concat("import ", opening.entry->name, " fails: ") : "the load fails: ", complaint);

@@ -4,6 +4,7 @@
 namespace linkclash::cli {
 
 Command scan_command();
+Command pin_command();
 Command order_command();
 Command isolate_command();
 Command triage_command();
@@ -43,6 +44,7 @@ std::vector<Command> all_commands(GeneralFlags& general) {
   std::vector<Command> commands;
   for (const auto make : {
            scan_command,
+           pin_command,
            order_command,
            isolate_command,
            triage_command,

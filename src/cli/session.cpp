@@ -66,7 +66,8 @@ void add_group(Command& command, const std::string& group, std::vector<Option> o
 
 Option Session::targets_argument() {
   return {"TARGET", "",
-          "An environment, interpreter, wheel, conda package, folder, build tree, binary or image. With none: the "
+          "An environment, interpreter, wheel, conda package, manifest, lock file, folder, build tree, binary or "
+          "image. With none: the "
           "configuration's targets, the active environment, or that of python3",
           &flags_.targets};
 }
@@ -98,6 +99,12 @@ void Session::add_options(Command& command) {
           {"--provided", "NAME", "A library that arrives at run time; * and ? are wildcards", &flags_.provided},
           {"--exclude", "PATH", "Leave these files out; * and ? are wildcards", &flags_.exclude},
           {"--platform", "OS/ARCH", "Which image of a multi-platform index, as in linux/arm64", &flags_.platform},
+          {"--python-version", "X.Y", "Install a manifest for this Python (default: this machine's)",
+           &flags_.python_versions},
+          {"--python-platform", "NAME", "Install a manifest for linux, macos, windows or one of uv's triples",
+           &flags_.python_platforms},
+          {"--against", "REQUIREMENTS",
+           "Install these beside each wheel, and report what involves it; @NAME is a stack", &flags_.against},
       });
   add_rule_options(command);
   std::vector<Option> reading = {
@@ -165,11 +172,9 @@ std::vector<audit::Subject*> Session::subjects() { return chosen(audit().subject
 std::vector<audit::Subject*> Session::subjects_without_rules() {
   const binary::Reader reader = prepare_reading();
   const Options given = options();
-  auto& opened = keep_until_exit(std::make_unique<std::vector<std::unique_ptr<audit::Subject>>>());
-  for (environment::Environment& environment : environment::open_targets(given)) {
-    opened.push_back(
-        std::make_unique<audit::Subject>(std::make_unique<audit::Binaries>(std::move(environment), given, reader)));
-  }
+  const ruleset::RuleSet rules = given.against.empty() ? ruleset::RuleSet() : ruleset::load_rules(given.rule_folders);
+  auto& opened = keep_until_exit(
+      std::make_unique<std::vector<std::unique_ptr<audit::Subject>>>(audit::open_subjects(given, rules, reader)));
   return chosen(opened);
 }
 

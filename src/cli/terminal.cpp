@@ -41,7 +41,11 @@ bool wants_colour(int descriptor) {
 
 std::size_t width_of(int descriptor) {
   winsize size{};
-  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+  constexpr std::size_t in_a_log = 120;
+  // COLUMNS=0 keeps lines whole, for grep.
+  if (const auto columns = parse_integer(variable("COLUMNS")); columns && *columns >= 0)
+    return static_cast<std::size_t>(*columns);
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : in_a_log;
 }
 
 void print_error_stream(const report::Page& page) {

@@ -43,7 +43,8 @@ class PlainText {
     std::string narrow(raw.substr(has_utf16_mark(raw) ? 2 : 0));
     std::erase(narrow, '\0');
     for (const std::string_view raw_line : split_lines(narrow)) {
-      std::string line = without_controls(raw_line);
+      // A log that was pasted from a web page has no-break spaces.
+      std::string line = without_controls(replace_all(replace_all(raw_line, "\u00a0", " "), "\u202f", " "));
       if (line.size() >= longest_line && first_cut_line_ == 0) first_cut_line_ = starts_.size() + 1;
       for (const ruleset::Regex& prefix : prefixes) {
         const auto found = prefix.find(line);

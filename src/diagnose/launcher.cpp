@@ -125,6 +125,7 @@ std::string describe(Ending ending) {
 std::string why_not_runnable(const loader::Catalog& catalog) {
   const environment::Environment& environment = catalog.environment();
   const Platform& platform = catalog.platform();
+  if (platform.loader == LoaderKind::windows) return "it is for Windows";
   if (platform.loader != LoaderKind::unknown && (platform.loader == LoaderKind::dyld) != host_is_macos) {
     return concat("it is for ", host_is_macos ? "Linux" : "macOS");
   }

@@ -29,7 +29,8 @@ std::vector<Explanation> explain(const CrashLog& log, const std::vector<Suspect>
   return explanations;
 }
 
-/// Sorts the errors and warnings that explain nothing, and names the rules that found none.
+/// Sorts the errors and warnings that explain nothing, and names the rules that found none. A clash can fail in
+/// many ways, so only the user's own code can rule one out.
 void account_for_the_rest(const std::vector<Suspect>& suspects, Triage& result) {
   std::vector<std::string> fitting;
   for (const Clue& clue : result.log.clues) {
@@ -44,8 +45,6 @@ void account_for_the_rest(const std::vector<Suspect>& suspects, Triage& result) 
     const std::string title = concat(finding.rule, " (", finding.message, "): ");
     if (suspect.use == Use::avoided) {
       result.ruled_out.push_back(title + "your code does not set it off");
-    } else if (!has(fitting, finding.rule)) {
-      result.ruled_out.push_back(title + "it does not fail this way");
     } else {
       result.not_ruled_out.push_back(finding);
     }

@@ -6,6 +6,7 @@
 #include "linkclash/base/path.hpp"
 #include "module_path.hpp"
 #include "omissions.hpp"
+#include "windows_python.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -82,6 +83,9 @@ std::vector<std::string> binary_folders(const Outline& outline, const Interprete
                       tree.is_directory(join_path(python.prefix, "conda-meta"));
   const std::string libraries = real_folder(tree, join_path(python.prefix, "lib"));
   if (is_own && !libraries.empty()) folders.push_back(libraries);
+  // Where conda, and a wheel's data, put libraries on Windows.
+  if (const std::string dlls = real_folder(tree, join_path(python.prefix, "Library/bin")); !dlls.empty())
+    folders.push_back(dlls);
   return folders;
 }
 
@@ -135,7 +139,7 @@ void add_unlisted_packages(Environment& environment, const Interpreter& python) 
     if (environment.owner(path) != nullptr || environment.is_standard(path)) continue;
     const std::string top = top_folder(environment, path);
     bool& only = has_only_libraries.emplace(top, true).first->second;
-    only = only && base_name(path).starts_with("lib");
+    only = only && (base_name(path).starts_with("lib") || path.ends_with(".dll"));
   }
   for (const auto& [folder, only] : has_only_libraries) {
     if (only && has(python.module_path, dir_name(folder)) && environment.tree->is_file(folder + "/__init__.py")) {
@@ -200,11 +204,11 @@ void add_found(Found found, Environment& environment) {
   }
   std::vector<std::string>& binaries = environment.binaries;
   for (std::string& path : found.binaries) binaries.push_back(std::move(path));
+  add_windows_files(found.windows_files, environment);
   std::ranges::sort(binaries);
   binaries.erase(std::unique(binaries.begin(), binaries.end()), binaries.end());
   for (Problem& problem : found.problems) environment.problems.push_back(std::move(problem));
   for (Gap& gap : found.gaps) environment.gaps.push_back(std::move(gap));
-  note_windows_files(found.windows_files, environment);
   if (environment.python) note_bytecode(found.bytecode, environment);
 }
 

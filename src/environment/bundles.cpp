@@ -82,10 +82,9 @@ void add_bundle(const std::string& path, const source::Unpacked& unpacked, Bundl
   try {
     Bundle bundle = describe_bundle(path, unpacked);
     if (std::ranges::any_of(bundle.tags, is_supported)) return set.bundles.push_back(std::move(bundle));
-    const bool is_windows = !bundle.tags.empty() && bundle.tags.front().platform_name.starts_with("win");
     set.gaps.push_back({.kind = Gap::Kind::skipped,
                         .path = label,
-                        .reason = std::string(is_windows ? windows_reason : "is for neither Linux nor macOS"),
+                        .reason = "is for none of Linux, macOS and Windows",
                         .fix = "Leave it out with --exclude."});
   } catch (const Error& error) {
     set.problems.push_back({label, error.what()});

@@ -52,7 +52,7 @@ std::string Environment::short_path(std::string_view path) const {
 bool Environment::is_standard(std::string_view path) const {
   if (!python || python->stdlib.empty()) return false;
   const std::string_view folder = import_root(*python, path);
-  return folder == python->stdlib || base_name(folder) == "lib-dynload";
+  return folder == python->stdlib || base_name(folder) == "lib-dynload" || base_name(folder) == "DLLs";
 }
 
 bool Environment::excludes(std::string_view path) const {

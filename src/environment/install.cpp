@@ -21,6 +21,15 @@ std::string labels_of(const Group& group) {
   return in_words(labels, 3);
 }
 
+/// The bundles that some other group lacks; all of them if there are none.
+Group distinguishing(const Group& group, const std::vector<Group>& groups) {
+  Group varying = group;
+  std::erase_if(varying, [&](const Bundle* bundle) {
+    return std::ranges::all_of(groups, [&](const Group& other) { return has(other, bundle); });
+  });
+  return varying.empty() ? group : varying;
+}
+
 Group all_of(const BundleSet& set) {
   Group group;
   for (const Bundle& bundle : set.bundles) group.push_back(&bundle);
@@ -88,6 +97,13 @@ Tag own_tag(const Environment& environment, const Interpreter& python) {
   const std::string head =
       python.executable.empty() ? "" : environment.tree->head(python.executable, holds_loader_name);
   Tag tag = parse_tag(concat(interpreter, '-', platform_tag(head))).value_or(Tag{});
+  if (python.executable.ends_with(".exe")) {
+    const std::string_view first = python.extension_suffixes.front();
+    const std::string_view name = contains(first, "-win")
+                                      ? first.substr(first.find("-win") + 1, first.size() - first.find("-win") - 5)
+                                      : "win_amd64";
+    return parse_tag(concat(interpreter, '-', name)).value_or(Tag{});
+  }
   if (python.executable.empty() && environment.platform.loader != LoaderKind::unknown) {
     tag.platform = environment.platform;
     tag.platform_name.clear();
@@ -165,6 +181,7 @@ std::vector<Outline> install_alone(const std::vector<BundleSet>& sets) {
     if (groups.empty()) groups.emplace_back();
     for (const Group& group : groups) {
       Outline& outline = outlines.emplace_back(outline_alone(group));
+      if (groups.size() > 1) outline.name = labels_of(distinguishing(group, groups));
       if (!set.name.empty()) outline.name = groups.size() == 1 ? set.name : concat(set.name, " (", outline.name, ')');
       if (outline.name.empty()) outline.name = set.problems.empty() ? set.gaps.front().path : set.problems.front().path;
       if (&group != groups.data()) continue;

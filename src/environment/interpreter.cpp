@@ -5,6 +5,7 @@
 #include "files.hpp"
 #include "linkclash/base/magic.hpp"
 #include "linkclash/base/path.hpp"
+#include "windows_python.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -169,6 +170,7 @@ bool is_named_like_python(std::string_view path) {
 
 std::optional<Interpreter> python_of_prefix(const source::Tree& tree, const std::string& prefix,
                                             const Variables& variables) {
+  if (std::optional<Interpreter> python = windows_python_of_prefix(tree, prefix)) return python;
   for (const char* name : {"bin/python3", "bin/python"}) {
     const std::string executable = real_binary(tree, join_path(prefix, name));
     if (executable.empty()) continue;
@@ -209,6 +211,8 @@ bool holds_distributions(const source::Tree& tree, const std::string& folder) {
 Interpreter python_of_site_folder(const source::Tree& tree, const std::string& folder, const Variables& variables) {
   const std::string_view version_name = base_name(dir_name(folder));
   Interpreter alone{.prefix = folder, .site_folders = {folder}};
+  if (version_name == "Lib")
+    return windows_python_of_prefix(tree, std::string(dir_name(dir_name(folder)))).value_or(alone);
   if (!is_named_like_python(version_name) || !contains(base_name(folder), "-packages")) return alone;
   const std::string prefix(dir_name(dir_name(dir_name(folder))));
   std::optional<Interpreter> python;

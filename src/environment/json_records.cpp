@@ -72,7 +72,8 @@ std::string platform_tag(const std::string& subdir) {
   const std::string arch = subdir.ends_with("-64") ? "x86_64" : subdir.substr(subdir.find('-') + 1);
   if (subdir.starts_with("linux-")) return "manylinux_2_17_" + arch;
   if (subdir.starts_with("osx-")) return "macosx_11_0_" + arch;
-  if (subdir.starts_with("win-")) return "win_" + arch;
+  if (subdir.starts_with("win-"))
+    return subdir == "win-32" ? "win32" : subdir == "win-64" ? "win_amd64" : "win_" + arch;
   return subdir.empty() || subdir == "noarch" ? "any" : "other";
 }
 

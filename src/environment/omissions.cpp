@@ -10,8 +10,6 @@ namespace {
 
 constexpr int newest_known_minor = 15;
 
-bool is_windows_tag(std::string_view tag) { return contains(tag, "-win32") || contains(tag, "-win_"); }
-
 bool holds_only_tooling(const Environment& environment) {
   const auto is_tool = [](const Package& package) { return is_tooling(package.name); };
   return std::ranges::all_of(environment.packages, is_tool) &&
@@ -25,26 +23,6 @@ bool holds_only_tooling(const Environment& environment) {
 bool is_tooling(std::string_view name) {
   const std::string normal = normal_package_name(name);
   return normal == "linkclash" || normal == "pip" || normal == "setuptools" || normal == "wheel";
-}
-
-void note_windows_files(const std::vector<std::string>& files, Environment& environment) {
-  const bool has_interpreter = environment.python && !environment.python->executable.empty();
-  const bool may_be_windows = !has_interpreter && environment.binaries.empty();
-  std::set<std::string> reported;
-  const auto is_for_windows = [&](const std::string& path, const Package* owner) {
-    const bool is_module = path.ends_with(".pyd");
-    if (owner == nullptr) return is_module ? !has_interpreter : may_be_windows && path.ends_with(".dll");
-    return (is_module && may_be_windows) || (!owner->tags.empty() && std::ranges::all_of(owner->tags, is_windows_tag));
-  };
-  for (const std::string& path : files) {
-    const Package* owner = environment.owner(path);
-    if (!is_for_windows(path, owner)) continue;
-    if (!reported.insert(owner != nullptr ? owner->name : top_folder(environment, path)).second) continue;
-    environment.gaps.push_back({.kind = Gap::Kind::skipped,
-                                .path = path,
-                                .reason = std::string(windows_reason),
-                                .fix = "Audit the build for Linux or macOS, or leave this one out with --exclude."});
-  }
 }
 
 void note_bytecode(const std::vector<std::string>& files, Environment& environment) {

@@ -10,10 +10,6 @@
 namespace linkclash::environment {
 
 /// Follows a file's name, or "it".
-inline constexpr std::string_view windows_reason = "is for Windows, which linkclash does not audit";
-
-/// Windows packages and modules. A stray Windows file in a package for this system, such as pip's launchers, is none.
-void note_windows_files(const std::vector<std::string>& files, Environment& environment);
 /// Modules that are installed as .pyc alone: one gap for each package.
 void note_bytecode(const std::vector<std::string>& files, Environment& environment);
 /// A Python that is newer than any we know, site folders that it leaves out, and an unnamed target that is empty.

@@ -30,8 +30,9 @@ struct Inventory {
 /// .dist-info, .egg-info and .egg-link
 void read_python_packages(const source::Tree& tree, const std::string& site_folder, Inventory& inventory);
 void read_conda_packages(const source::Tree& tree, const std::string& prefix, Inventory& inventory);
-/// dpkg and apk. Only files that a process can load are listed.
+/// dpkg, apk and RPM. Only files that a process can load are listed.
 void read_system_packages(const source::Tree& tree, Inventory& inventory);
+void read_rpm_packages(const source::Tree& tree, Inventory& inventory);
 
 /// The files of a RECORD, whose paths start at `site_folder`.
 std::vector<PackageFile> parse_record(std::string_view text, std::string_view site_folder);

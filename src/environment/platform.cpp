@@ -2,6 +2,7 @@
 #include "interpreter.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/environment/tags.hpp"
+#include "windows_python.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -150,6 +151,10 @@ void infer_platform(Environment& environment, Interpreter& python) {
       environment.platform = tagged;
       if (known != Arch::unknown) environment.platform.arch = known;
     }
+  }
+  if (environment.platform.loader == LoaderKind::windows) {
+    environment.has_system = false;
+    return set_windows_suffixes(environment, python);
   }
   const std::string suffix = own_suffix(environment, python.minor);
   if (!suffix.empty()) python.extension_suffixes = {suffix};

@@ -1,3 +1,4 @@
+#include "file_list.hpp"
 #include "files.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
@@ -6,36 +7,6 @@
 
 namespace linkclash::environment {
 namespace {
-
-/// Lists the files of one package by their real paths: dpkg says /lib where /usr/lib holds the file.
-class FileList {
- public:
-  FileList(const source::Tree& tree, Package& package) : tree_(tree), package_(package) {}
-
-  void add(std::string_view path) {
-    const bool is_module = path.ends_with(".py") && contains(path, "-packages/");
-    const bool is_metadata = path.ends_with("/PKG-INFO");
-    if (!path.starts_with('/') || !(is_module || is_metadata || source::may_be_binary(path))) return;
-    if (matches_any(documents(), path)) return;
-    if (dir_name(path) != folder_) {
-      folder_ = dir_name(path);
-      real_folder_ = tree_.real_path(folder_).value_or(folder_);
-    }
-    package_.files.push_back({join_path(real_folder_, base_name(path))});
-  }
-
- private:
-  static const std::vector<std::string>& documents() {
-    static const std::vector<std::string> patterns = {"/usr/include/*", "/usr/share/doc/*", "/usr/share/man/*",
-                                                      "/usr/share/locale/*", "/usr/share/zoneinfo/*"};
-    return patterns;
-  }
-
-  const source::Tree& tree_;
-  Package& package_;
-  std::string folder_;
-  std::string real_folder_;
-};
 
 std::vector<std::string_view> paragraphs(std::string_view text) {
   std::vector<std::string_view> found;
@@ -108,6 +79,7 @@ void read_database(const source::Tree& tree, std::string_view path,
 void read_system_packages(const source::Tree& tree, Inventory& inventory) {
   read_database(tree, "/var/lib/dpkg/status", read_deb, inventory);
   read_database(tree, "/lib/apk/db/installed", read_apk, inventory);
+  read_rpm_packages(tree, inventory);
   constexpr std::string_view distroless = "/var/lib/dpkg/status.d";
   std::vector<std::string> paths;
   for (const std::string& name : names_in(tree, distroless)) {

@@ -33,6 +33,8 @@ Platform parse_platform(std::string_view name) {
   for (const auto& [prefix, loader, version] : families) {
     if (name.starts_with(prefix)) return versioned_platform(loader, concat(version, name.substr(prefix.size())));
   }
+  if (name == "win32" || name.starts_with("win_"))
+    return {LoaderKind::windows, name == "win32" ? Arch::x86 : parse_arch(name.substr(4))};
   constexpr std::string_view plain_linux = "linux_";
   if (name.starts_with(plain_linux)) return {.arch = parse_arch(name.substr(plain_linux.size()))};
   return {};
@@ -47,6 +49,8 @@ bool share_a_platform(const Tag& left, const Tag& right) {
   if (a.loader == LoaderKind::dyld || b.loader == LoaderKind::dyld) {
     return a.loader == b.loader && (a.arch == b.arch || a.arch == Arch::unknown || b.arch == Arch::unknown);
   }
+  if (a.loader == LoaderKind::windows || b.loader == LoaderKind::windows)
+    return a.loader == b.loader && a.arch == b.arch;
   const bool either_libc = a.loader == LoaderKind::unknown || b.loader == LoaderKind::unknown;
   return a.arch == b.arch && a.arch != Arch::unknown && (a.loader == b.loader || either_libc);
 }

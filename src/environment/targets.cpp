@@ -14,6 +14,7 @@
 #include "linkclash/base/path.hpp"
 #include "omissions.hpp"
 #include "unclaimed.hpp"
+#include "windows_python.hpp"
 
 namespace linkclash::environment {
 namespace {
@@ -62,12 +63,6 @@ bool holds(const std::vector<source::DirectoryEntry>& entries, std::string_view 
 bool is_build_tree(const std::vector<source::DirectoryEntry>& entries) {
   constexpr std::array markers = {"CMakeCache.txt", "build.ninja", "meson-info", "compile_commands.json"};
   return std::ranges::any_of(markers, [&](const char* marker) { return holds(entries, marker); });
-}
-
-/// A virtual environment has Scripts and Lib where others have bin and lib, and an installation has python.exe.
-bool is_windows_python(const std::vector<source::DirectoryEntry>& entries) {
-  return holds(entries, "Lib") &&
-         (holds(entries, "Scripts") || holds(entries, "python.exe") || holds(entries, "conda-meta"));
 }
 
 /// Sorts the targets by what they are, and then opens them.
@@ -135,7 +130,14 @@ class Targets {
       if (auto python = python_of_executable(*host_, path, user_)) return add_python(target, python->prefix, *python);
       if (head.starts_with("#!")) fail("a script that starts Python: name the environment or the interpreter itself");
     }
-    if (is_windows_binary(path, head)) fail("it ", windows_reason);
+    if (is_windows_binary(path, head)) {
+      const std::string folder(dir_name(real));
+      const auto python = base_name(real) == "python.exe"
+                              ? windows_python_of_prefix(
+                                    *host_, base_name(folder) == "Scripts" ? std::string(dir_name(folder)) : folder)
+                              : std::nullopt;
+      return python ? add_python(target, python->prefix, *python) : files_.push_back(real);
+    }
     const source::Packing packing = source::recognise_packing(head);
     const bool is_packed = recognise(head) == Magic::unknown && packing != source::Packing::unknown;
     if (is_named_like_archive(path) || (is_packed && is_bundle(real, packing))) return add_once(bundle_files_, path);
@@ -143,7 +145,7 @@ class Targets {
     if (is_packed) return add_image(target, source::open_image(*host_, real, choice("")));
     if (recognise(head) != Magic::unknown)
       fail("not a program or shared library: name what it is linked into, or its folder");
-    fail("not an ELF or Mach-O file, a wheel, a conda package or an image");
+    fail("not an ELF, Mach-O or PE file, a wheel, a conda package, a manifest or an image");
   }
 
   /// Whether an archive with an unusual name is a wheel or a conda package all the same.
@@ -163,7 +165,6 @@ class Targets {
     if (source::is_image_folder(*host_, folder))
       return add_image(target, source::open_image(*host_, folder, choice("")));
     if (is_unpacked_root(*host_, folder)) return add_image(target, {source::overlay({{host_, folder}})});
-    if (is_windows_python(entries)) fail("this Python environment ", windows_reason);
     if (!is_build_tree(entries) || holds(entries, "pyvenv.cfg")) {
       if (auto python = python_of_prefix(*host_, folder, user_)) return add_prefix(target, folder, *python);
       if (is_named_like_site_folder(folder) || holds(entries, "*.dist-info")) {
@@ -184,9 +185,8 @@ class Targets {
     const std::size_t known = discovered_.size();
     add_nested_pythons(target, folder, is_build, found);
     const bool has_pythons = discovered_.size() > known;
-    if (found.binaries.empty() && found.problems.empty() && !(is_build && found.has_objects)) {
-      if (!found.windows_files.empty() && !has_bundles && !has_pythons)
-        fail(relative_to(found.windows_files.front(), folder), ' ', windows_reason);
+    if (found.binaries.empty() && found.windows_files.empty() && found.problems.empty() &&
+        !(is_build && found.has_objects)) {
       if (has_pythons) {
         std::vector<Gap>& gaps = discovered_.back().inventory.gaps;
         gaps.insert(gaps.end(), found.gaps.begin(), found.gaps.end());
@@ -213,8 +213,6 @@ class Targets {
                               .path = prefix,
                               .reason = "is a Python environment, and no part of the build",
                               .fix = "Name it as a target too, or leave it out with --exclude."});
-      } else if (is_windows_python(host_->list(prefix))) {
-        found.problems.push_back({prefix, concat("it ", windows_reason)});
       }
     }
     std::vector<std::string> sites = outermost(found.site_folders);

@@ -174,7 +174,7 @@ class Walker {
 
 bool counts_as_binary(std::string_view path, std::string_view head) {
   const Magic magic = recognise(head);
-  if (magic != Magic::unknown) return is_loadable(head);
+  if (magic != Magic::unknown) return magic != Magic::pe && is_loadable(head);
   if (!is_named_like_library(path)) return false;
   // Text under such a name is a linker script, unless it is meant to be imported or Git LFS left it in a library's
   // place.
@@ -184,9 +184,9 @@ bool counts_as_binary(std::string_view path, std::string_view head) {
 }
 
 bool is_windows_binary(std::string_view path, std::string_view head) {
-  if (!head.starts_with("MZ")) return false;
   const std::string name = lower(base_name(path));
-  return name.ends_with(".pyd") || name.ends_with(".dll") || name.ends_with(".exe");
+  // A module is meant to be imported, whatever has become of it.
+  return name.ends_with(".pyd") || (recognise(head) == Magic::pe && (name.ends_with(".dll") || name.ends_with(".exe")));
 }
 
 bool is_named_like_site_folder(std::string_view path) {

@@ -15,7 +15,9 @@ using buildtree::Unit;
 
 /// CMake adds NAME_EXPORTS to the sources of a shared library; it changes only what is visible.
 std::vector<std::string> meaningful(std::vector<std::string> macros) {
-  std::erase_if(macros, [](const std::string& macro) { return macro.ends_with("_EXPORTS"); });
+  std::erase_if(macros, [](const std::string& macro) {
+    return macro.ends_with("_EXPORTS") || !(macro.starts_with("-D") || macro.starts_with("-U"));
+  });
   return macros;
 }
 
@@ -100,7 +102,7 @@ class Rivals {
     const buildtree::Compilation* first = context_.build.compilation_of(one.path);
     const buildtree::Compilation* second = context_.build.compilation_of(other.path);
     if (first == nullptr || second == nullptr || first->source.empty() || first->source != second->source) return false;
-    if (first->macros && second->macros && meaningful(*first->macros) != meaningful(*second->macros)) return false;
+    if (first->options && second->options && meaningful(*first->options) != meaningful(*second->options)) return false;
     return first->headers == second->headers;
   }
 

@@ -75,7 +75,7 @@ std::vector<HandleUser> handle_users(const Context& context, const ruleset::Libr
       if (component::has_constant(*module->object, concat(capsule, '\0'))) user.capsules.push_back(capsule);
     }
     if (user.signatures.empty() && user.capsules.empty()) continue;
-    if (context.simulator.reach(*module) != process::Reach::none && find_copy(context, library, user))
+    if (context.simulator.reach(*module) != process::Certainty::none && find_copy(context, library, user))
       users.push_back(std::move(user));
   }
   return users;

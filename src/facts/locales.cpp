@@ -51,7 +51,7 @@ const std::vector<const File*>& cxx_runtime_users(const Context& context) {
     std::unordered_map<const File*, std::size_t> imports;
     for (const File* file : context.catalog.files()) {
       if (!has(file->object->header().needs, locale.soname, &binary::Need::name)) continue;
-      if (context.simulator.reach(*file) != process::Reach::certain) continue;
+      if (context.simulator.reach(*file) != process::Certainty::certain) continue;
       users.push_back(file);
       imports[file] = locale_imports(locale, *file);
     }

@@ -65,6 +65,10 @@ OpenMpUse openmp_use_in(const Context& context, const process::Process& process)
     const auto& kind = openmp_runtime_in(context, file);
     if (!kind) continue;
     use.runtimes.push_back({index, &file, *kind});
+    // Imports go to the first copy of a name, so a library that opens another by its path must be calling that itself.
+    const process::Opening& opening = process.opening_of(index);
+    if (context.loader.reuses_by_base_name && opening.hint != nullptr && opening.result.root == index)
+      use.runtimes.back().callers.push_back(process.map().index_of(*opening.opener));
     if (kind->is_static &&
         !has(openmp_calls_of(context, file), true, [](const binary::Symbol* call) { return call->defined; })) {
       use.runtimes.back().callers.push_back(index);

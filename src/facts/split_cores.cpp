@@ -69,6 +69,10 @@ std::optional<SplitCore> weigh(const Context& context, const process::Process& p
   }
   if (names.empty()) return std::nullopt;
   core.route = route_to(context, process, collision.requester, names);
+  // What such a core's functions are given first is an identifier, which only the copy that made it knows.
+  const auto has_private_handles = [](const component::Copy& copy) { return copy.library->handles_are_private; };
+  core.shares_objects =
+      core.shares_objects || std::ranges::any_of(context.components.in(*own.object), has_private_handles);
   if (core.shares_objects) return core;
   for (const Route& route : routes_to(context, process, collision.requester, names, most_places)) {
     if (route.function == 0) continue;

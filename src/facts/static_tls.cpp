@@ -33,7 +33,7 @@ bool insists(const Context& context, const loader::LinkMap& map) {
 std::vector<StaticTlsUser> static_tls_users(const Context& context) {
   std::vector<StaticTlsUser> all;
   for (const Entry* entry : context.simulator.entries()) {
-    if (entry->reach != process::Reach::certain || entry->kind == Entry::Kind::program) continue;
+    if (entry->reach != process::Certainty::certain || entry->kind == Entry::Kind::program) continue;
     const loader::StaticTls& area = fullest(context.simulator.alone(*entry).map());
     if (area.used > 0) all.push_back({entry, area.used, area.capacity});
   }

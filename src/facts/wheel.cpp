@@ -57,6 +57,7 @@ bool is_script(const File& file) {
 /// The C library that a file was linked against; unknown for a static program, or an ELF file that needs none.
 LoaderKind loader_of(const binary::Header& header) {
   if (header.format == binary::Format::macho) return LoaderKind::dyld;
+  if (header.format == binary::Format::pe) return LoaderKind::windows;
   const auto needs = [&](std::string_view pattern) {
     return std::ranges::any_of(header.needs,
                                [&](const binary::Need& need) { return matches_pattern(pattern, need.name); });
@@ -188,6 +189,7 @@ bool is_for_macos(const Tag& tag) { return tag.platform.loader == LoaderKind::dy
 std::string describe_platform(const Platform& platform) {
   if (platform.loader == LoaderKind::dyld)
     return concat("macOS on ", platform.arch == Arch::aarch64 ? "arm64" : to_string(platform.arch));
+  if (platform.loader == LoaderKind::windows) return concat("Windows on ", to_string(platform.arch));
   return concat("Linux on ", to_string(platform.arch),
                 platform.loader == LoaderKind::unknown ? "" : concat(" with ", to_string(platform.loader)));
 }
@@ -221,7 +223,7 @@ bool is_on_every_linux(const ruleset::Library& library, Arch arch) {
 bool runs_on(const binary::Header& header, const Platform& platform) {
   const LoaderKind built_for = loader_of(header);
   if (header.arch != platform.arch) return false;
-  if (built_for == LoaderKind::dyld || platform.loader == LoaderKind::dyld) return built_for == platform.loader;
+  if (loader::traits_of({built_for}).system != loader::traits_of(platform).system) return false;
   return built_for == platform.loader || built_for == LoaderKind::unknown || platform.loader == LoaderKind::unknown;
 }
 

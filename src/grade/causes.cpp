@@ -53,7 +53,9 @@ std::vector<const environment::Package*> packages_in_order(const Draft& draft) {
 /// Clashes that want opposite orders stay apart.
 bool is_same_clash(const Draft& leader, const Draft& draft) {
   if (leader.rule != draft.rule || draft.severity == Severity::note || leader.severity < draft.severity) return false;
-  if (draft.packages.size() < 2 || !std::ranges::is_permutation(leader.packages, draft.packages)) return false;
+  const bool has_two_sides =
+      draft.packages.size() > 1 || (!draft.packages.empty() && !draft.bad_order.empty() && !leader.bad_order.empty());
+  if (!has_two_sides || !std::ranges::is_permutation(leader.packages, draft.packages)) return false;
   return leader.every_order_fails ||
          (!draft.every_order_fails && packages_in_order(leader) == packages_in_order(draft));
 }

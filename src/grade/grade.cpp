@@ -1,4 +1,5 @@
 #include "linkclash/base/text.hpp"
+#include "linkclash/facts/owners.hpp"
 #include "linkclash/facts/plug_in_hosts.hpp"
 #include "linkclash/grade/draft.hpp"
 #include "linkclash/grade/table.hpp"
@@ -13,7 +14,7 @@ using process::Entry;
 /// Whether the files leave it open that the entry is ever taken, or taken beside the others.
 bool is_doubtful(const Entry& entry, const std::vector<const Entry*>& all) {
   if (entry.kind == Entry::Kind::later) return entry.operation->choice != 0;
-  if (entry.reach != process::Reach::certain) return true;
+  if (entry.reach != process::Certainty::certain) return true;
   return std::ranges::any_of(all, [&](const Entry* other) {
     if (other->kind == Entry::Kind::program && entry.kind == Entry::Kind::library)
       return !facts::names_file(*other->file, *entry.file);
@@ -26,10 +27,25 @@ void limit_to_loads(Hazard& hazard) {
   if (hazard.takes_later_call) hazard.reach = std::min(hazard.reach, Reach::on_use);
   const bool matters =
       hazard.conflict != check::Conflict::none && hazard.excuse == check::Excuse::none && hazard.reach > Reach::unknown;
-  if (matters &&
-      std::ranges::any_of(hazard.entries, [&](const Entry* entry) { return is_doubtful(*entry, hazard.entries); })) {
+  if (matters && (hazard.takes_guess || std::ranges::any_of(hazard.entries, [&](const Entry* entry) {
+                    return is_doubtful(*entry, hazard.entries);
+                  }))) {
     hazard.doubt("the files do not show that any code loads all of these into one process");
   }
+}
+
+/// Linker flags help only those who build the files, so they lead only when the target is the user's own.
+void choose_fix(const facts::Context& context, const ruleset::Rule& rule, Hazard& hazard) {
+  if (!hazard.fix.empty()) {
+    if (!hazard.upstream.empty()) hazard.detail("maintainers", hazard.upstream);
+    return;
+  }
+  const std::string upstream = hazard.upstream.empty() ? rule.upstream : hazard.upstream;
+  const bool is_own = context.modules == nullptr || std::ranges::any_of(hazard.involved, [](const loader::File* file) {
+                        return file->in_target && file->package != nullptr && !facts::is_installed(*file);
+                      });
+  hazard.fix = is_own && !upstream.empty() ? upstream : rule.fix;
+  if (!is_own && !upstream.empty()) hazard.detail("maintainers", upstream);
 }
 
 std::optional<Draft> graded(const facts::Context& context, Hazard hazard) {
@@ -38,7 +54,7 @@ std::optional<Draft> graded(const facts::Context& context, Hazard hazard) {
   const auto severity =
       severity_of(hazard.conflict, hazard.reach, hazard.excuse, rule != nullptr ? rule->severity : Severity::error);
   if (!severity) return std::nullopt;
-  if (rule != nullptr && hazard.fix.empty()) hazard.fix = trim(rule->fix);
+  if (rule != nullptr) choose_fix(context, *rule, hazard);
   Draft draft{{}, hazard.involved, hazard.entries, hazard.yields_to, hazard.follows_from, hazard.incomplete};
   Witness witness{std::string(to_string(hazard.conflict)), std::string(to_string(hazard.reach)), hazard.calls,
                   hazard.difference};

@@ -15,9 +15,10 @@ Catalog::State::State(const environment::Environment& environment, Platform targ
 Model& Catalog::State::model(LoaderKind loader, Arch arch) {
   std::unique_ptr<Model>& known = models[{loader, arch}];
   if (known == nullptr) {
-    const auto make = loader == LoaderKind::dyld   ? make_dyld_model
-                      : loader == LoaderKind::musl ? make_musl_model
-                                                   : make_glibc_model;
+    const auto make = loader == LoaderKind::windows ? make_windows_model
+                      : loader == LoaderKind::dyld  ? make_dyld_model
+                      : loader == LoaderKind::musl  ? make_musl_model
+                                                    : make_glibc_model;
     known = make(*this, {loader, arch, loader == platform.loader ? platform.version : ""});
   }
   return *known;
@@ -28,7 +29,8 @@ Model& Catalog::State::model_for(const File& file) {
   LoaderKind loader = loader_of(header);
   // A program chooses its loader, but a library gets the one of the process, whichever it was built for.
   const bool is_library = header.format == binary::Format::elf && header.interpreter.empty();
-  if (is_library && platform.loader != LoaderKind::dyld) loader = platform.loader;
+  if (is_library && (platform.loader == LoaderKind::glibc || platform.loader == LoaderKind::musl))
+    loader = platform.loader;
   return model(loader, header.arch);
 }
 

@@ -22,6 +22,12 @@ std::string_view to_string(FoundBy how) {
       return "cache";
     case FoundBy::default_folder:
       return "default-folder";
+    case FoundBy::own_folder:
+      return "own-folder";
+    case FoundBy::application_folder:
+      return "application-folder";
+    case FoundBy::added_folder:
+      return "added-folder";
     case FoundBy::assumption:
       return "assumed";
   }
@@ -43,7 +49,14 @@ std::string how_found(const Resolution& need) {
     case FoundBy::runpath:
       return concat("RUNPATH of ", need.search_path_owner->label);
     case FoundBy::library_path:
+      if (need.file->object->header().format == binary::Format::pe) return "PATH";
       return is_macho ? "a DYLD_ search path" : "LD_LIBRARY_PATH";
+    case FoundBy::own_folder:
+      return "beside the file that was opened";
+    case FoundBy::application_folder:
+      return "the program's folder";
+    case FoundBy::added_folder:
+      return "a folder that was added";
     case FoundBy::cache:
       return "ld.so.cache";
     case FoundBy::default_folder:
@@ -77,6 +90,9 @@ LinkMap& LinkMap::operator=(const LinkMap& other) {
 }
 LinkMap& LinkMap::operator=(LinkMap&& other) noexcept = default;
 LinkMap::~LinkMap() = default;
+
+void LinkMap::add_folder(std::string_view folder) { add_once(state_->added_folders, Name(folder)); }
+void LinkMap::set_path(std::string_view folders) { state_->path = Name(folders); }
 
 Index LinkMap::size() const { return state_->size(); }
 

@@ -1,4 +1,4 @@
-// What differs between glibc's, musl's and dyld's loaders. opening.cpp holds the steps that they share.
+// What differs between the loaders of glibc, musl, macOS and Windows. opening.cpp holds the steps that they share.
 #pragma once
 
 #include <deque>
@@ -32,6 +32,8 @@ class Model {
   /// The site of a file that `requester` needs or, with `opened`, opens.
   Site& site_of(Found& found, const Site& requester, bool opened);
   Found& find_need(Site& requester, std::size_t position);
+  /// The site that a call searches from, for a loader whose search depends on the process and the flags.
+  virtual Site& opener(const Map& /*map*/, Site& caller, OpenFlags /*flags*/) { return caller; }
   Found& find_opened(Site& caller, Name name);
   /// What a wheel's file gets for a library that nothing in the target is: its users' systems must have it, and the
   /// clashes behind that need are theirs to meet. Null when the miss stands.
@@ -84,6 +86,8 @@ class Model {
   Failures missing_symbols(const Map& map, const Group& group);
   /// Settles whether the system is seen, given whether the tree holds this loader's C library.
   void look_for_system(bool has_c_library);
+  /// For a loader that knows what its system holds, with no tree to show it.
+  void assume_system() { sees_system_ = true; }
 
  private:
   Site& add_site(const File& file, std::string path, const Site* program);
@@ -107,6 +111,7 @@ bool is_relocated_by_loader(const binary::Header& header);
 
 std::unique_ptr<Model> make_glibc_model(Catalog::State& catalog, const Platform& platform);
 std::unique_ptr<Model> make_musl_model(Catalog::State& catalog, const Platform& platform);
+std::unique_ptr<Model> make_windows_model(Catalog::State& catalog, const Platform& platform);
 std::unique_ptr<Model> make_dyld_model(Catalog::State& catalog, const Platform& platform);
 
 }  // namespace linkclash::loader

@@ -208,6 +208,8 @@ OpenResult failed(const LinkMap& attempt, Failures failures) {
 bool can_also_run(const Platform& platform, const binary::Header& program) {
   if (platform.loader == LoaderKind::dyld)
     return program.format == binary::Format::macho && program.arch == Arch::x86_64;
+  if (platform.loader == LoaderKind::windows)
+    return program.format == binary::Format::pe && program.arch != Arch::aarch64;
   return program.format == binary::Format::elf && ((platform.arch == Arch::x86_64 && program.arch == Arch::x86) ||
                                                    (platform.arch == Arch::aarch64 && program.arch == Arch::arm));
 }
@@ -255,7 +257,8 @@ OpenResult LinkMap::open(std::string_view name, OpenFlags flags, Index caller) {
   Map& map = *state_;
   Model& model = *map.model;
   if (name.empty()) return {map.nodes.empty() ? none : 0, {}};
-  Site& site = map.nodes.empty() ? model.site_of_program(nullptr) : *map.node(caller == none ? 0 : caller).site;
+  Site& site = model.opener(
+      map, map.nodes.empty() ? model.site_of_program(nullptr) : *map.node(caller == none ? 0 : caller).site, flags);
   const Name request(name);
   Found& found = model.find_opened(site, request);
 

@@ -5,6 +5,7 @@
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "windows_system.hpp"
 
 namespace linkclash::loader {
 namespace {
@@ -67,6 +68,7 @@ bool matches_one_of(const Patterns& patterns, std::string_view name) {
 
 bool is_platform_library(const Platform& platform, std::string_view name) {
   if (platform.loader == LoaderKind::dyld) return is_within(name, "/usr/lib") || is_within(name, "/System/Library");
+  if (platform.loader == LoaderKind::windows) return is_in_system32(name) || matches_pattern("python3*.dll", name);
   if (platform.loader == LoaderKind::musl) return matches_one_of(musllinux, name);
   return std::any_of(manylinux.begin(), manylinux.end(), [&](const Guarantee& library) {
     return matches_pattern(library.pattern, name) && (platform.version.empty() || library.since.empty() ||

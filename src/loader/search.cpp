@@ -16,7 +16,8 @@ bool Search::try_file(const std::string& path, FoundBy how, const File* owner) {
   if (probe.file == nullptr) return !probe.problem.empty() && refuse_unread(path, probe.problem);
   const binary::Header& header = probe.file->object->header();
   if (const std::string mismatch = platform_mismatch(header, platform_); !mismatch.empty()) {
-    return refuse(path, probe.file, Failure::Kind::wrong_architecture, mismatch, header.format == binary::Format::elf);
+    return refuse(path, probe.file, Failure::Kind::wrong_architecture, mismatch,
+                  header.format != binary::Format::macho);
   }
   if (header.kind != binary::ObjectKind::shared && header.kind != binary::ObjectKind::executable) {
     return refuse(path, probe.file, Failure::Kind::unloadable, "it is not a shared library", false);

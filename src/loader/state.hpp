@@ -65,9 +65,11 @@ struct LinkMap::State {
   std::vector<std::shared_ptr<const Group>> groups;
   std::vector<const Node*> nodes;
   IndexTable by_identity;
-  IndexTable by_name;         ///< The names that a request can reuse an object by.
-  std::vector<Index> global;  ///< ELF: the global scope, in order.
-  std::vector<Index> hidden;  ///< dyld: opened with RTLD_LOCAL.
+  IndexTable by_name;               ///< The names that a request can reuse an object by.
+  std::vector<Index> global;        ///< ELF: the global scope, in order.
+  std::vector<Index> hidden;        ///< dyld: opened with RTLD_LOCAL.
+  std::vector<Name> added_folders;  ///< Windows, like the next.
+  Name path;
   TlsArea tls;
   TlsArea oldest_tls;  ///< With no capacity when it would not differ.
 };

@@ -4,7 +4,9 @@
 
 #include "file_table.hpp"
 #include "glibc_layout.hpp"
+#include "linkclash/base/magic.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/loader/traits.hpp"
 
 namespace linkclash::loader {
 namespace {
@@ -38,9 +40,9 @@ void fill_from(Platform& platform, const source::Tree& tree, const std::vector<s
   for (const std::string& path : paths) {
     try {
       const Blob file = tree.read(path);
-      const auto object = binary::read_object(file);
+      ++loaders[recognise(file.data) == Magic::pe ? LoaderKind::windows
+                                                  : loader_of(binary::read_object(file)->header())];
       ++voters;
-      ++loaders[loader_of(object->header())];
       for (const Arch arch : binary::architectures(file.data)) ++architectures[arch];
     } catch (const Error&) {
       continue;  // It is reported when the catalog reads it.
@@ -56,6 +58,7 @@ void fill_from(Platform& platform, const source::Tree& tree, const std::vector<s
 
 LoaderKind loader_of(const binary::Header& header) {
   if (header.format == binary::Format::macho) return LoaderKind::dyld;
+  if (header.format == binary::Format::pe) return LoaderKind::windows;
   if (!header.interpreter.empty()) {
     return base_name(header.interpreter).starts_with("ld-musl-") ? LoaderKind::musl : LoaderKind::glibc;
   }
@@ -68,10 +71,9 @@ LoaderKind loader_of(const binary::Header& header) {
 }
 
 std::string platform_mismatch(const binary::Header& header, const Platform& platform) {
-  const bool for_macos = header.format == binary::Format::macho;
-  if (for_macos != (platform.loader == LoaderKind::dyld)) {
-    return for_macos ? "it is for macOS, not Linux" : "it is for Linux, not macOS";
-  }
+  const std::string_view built_for = traits_of({loader_of(header)}).system;
+  if (built_for != traits_of(platform).system)
+    return concat("it is for ", built_for, ", not ", traits_of(platform).system);
   if (platform.arch == Arch::unknown || header.arch == platform.arch) return {};
   return concat("it is for ", to_string(header.arch), ", not ", to_string(platform.arch));
 }

@@ -181,7 +181,8 @@ Config find_config(std::string folder) {
 Options overlay(const Options& from_file, const Options& given) {
   Options options = given;
   for (const auto list : {&Options::targets, &Options::python_path, &Options::mounts, &Options::sources,
-                          &Options::provided, &Options::exclude, &Options::rule_folders}) {
+                          &Options::provided, &Options::exclude, &Options::rule_folders, &Options::python_versions,
+                          &Options::python_platforms, &Options::against}) {
     if ((options.*list).empty()) options.*list = from_file.*list;
   }
   if (options.platform.empty()) options.platform = from_file.platform;

@@ -148,7 +148,7 @@ class Enforcer {
     if (copies.size() < 2) return;
     Hazard breach = new_breach(demand_.rule, concat(lower(library), ' ', copies.size()));
     breach.message = concat("there are ", copies.size(), " copies of ", library, ", in ", in_words(owners(copies)),
-                           ", and the policy allows one");
+                            ", and the policy allows one");
     blame(breach, copies);
     add(breach);
   }
@@ -161,9 +161,10 @@ class Enforcer {
     }
     for (const auto& [version, copies] : by_version) {
       for (const auto& [owner, sightings] : by_owner(copies)) {
-        Hazard breach = new_breach(demand_.rule, concat(lower(library), ' ', version, ' ', stable_owner(*sightings.front().file)));
+        Hazard breach =
+            new_breach(demand_.rule, concat(lower(library), ' ', version, ' ', stable_owner(*sightings.front().file)));
         breach.message = concat(owner, " has ", library, ' ', version.empty() ? "of an unknown version" : version,
-                               ", and the policy requires ", demand_.version);
+                                ", and the policy requires ", demand_.version);
         blame(breach, sightings);
         Finding& finding = add(breach);
         if (!version.empty()) continue;
@@ -177,9 +178,10 @@ class Enforcer {
     const std::vector<Sighting> first = uses_of(one);
     const std::vector<Sighting> second = uses_of(other);
     if (first.empty() || second.empty()) return;
-    Hazard breach = new_breach(demand_.rule, concat(std::min(lower(one), lower(other)), ' ', std::max(lower(one), lower(other))));
+    Hazard breach =
+        new_breach(demand_.rule, concat(std::min(lower(one), lower(other)), ' ', std::max(lower(one), lower(other))));
     breach.message = concat(one, " (in ", in_words(owners(first)), ") and ", other, " (in ", in_words(owners(second)),
-                           ") are both present, and the policy declares them incompatible");
+                            ") are both present, and the policy declares them incompatible");
     breach.blame(*first.front().file).blame(*second.front().file);
     blame(breach, first);
     blame(breach, second);
@@ -197,7 +199,8 @@ class Enforcer {
       if (forbidden.empty()) continue;
       Hazard breach = new_breach(demand_.rule, concat(join(demand_.symbols, " "), ' ', facts::identity(*file)));
       for (const std::string_view name : forbidden) breach.symbol(*file, Name(name));
-      breach.message = concat(file->label, " exports ", counted(forbidden.size(), "symbol"), " that the policy forbids");
+      breach.message =
+          concat(file->label, " exports ", counted(forbidden.size(), "symbol"), " that the policy forbids");
       add(breach.blame(*file));
     }
   }

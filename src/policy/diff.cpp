@@ -43,7 +43,8 @@ std::vector<Finding> drift(const std::vector<Change>& changes, const ruleset::Ru
     const std::weak_ordering order = Version(before.version) <=> Version(after.version);
     if (std::is_eq(order)) continue;
     const std::string cause = concat(owner_key(after), ' ', before.version, ' ', after.version);
-    const auto [entry, is_first] = by_cause.try_emplace(cause, finding_for(rules, new_breach("component-drift", cause)));
+    const auto [entry, is_first] =
+        by_cause.try_emplace(cause, finding_for(rules, new_breach("component-drift", cause)));
     Finding& finding = entry->second;
     add_once(finding.files, after.path);
     if (!is_first) continue;
@@ -93,7 +94,15 @@ Difference compare(const Report& before, const Report& after, const ruleset::Rul
 
   Report& report = difference.report;
   report.findings = new_findings(after.findings, before.findings);
-  for (Finding& finding : drift(difference.changed, rules)) insert_by_severity(report, std::move(finding));
+  for (Finding& finding : drift(difference.changed, rules)) {
+    const auto is_cured_by_it = [&](const Finding& fixed) {
+      return fixed.severity > Severity::note &&
+             (finding.packages.empty() ? fixed.packages.empty() : has(fixed.packages, finding.packages.front()));
+    };
+    // An upgrade that cures a clash was meant to move its libraries.
+    if (std::ranges::any_of(difference.fixed, is_cured_by_it)) finding.severity = Severity::note;
+    insert_by_severity(report, std::move(finding));
+  }
   for (const std::string& path : before.unread) add_once(report.unread, path);
   return difference;
 }

@@ -142,7 +142,7 @@ void Filter::report_stale_ignores(Report& report) const {
     const std::string subject = describe(entry.ignore);
     Finding finding = finding_for(rules_, new_breach(rule, subject));
     finding.message = concat("the ignore for ", subject,
-                           expired(entry) ? concat(" expired on ", entry.ignore.expires) : " matches no finding");
+                             expired(entry) ? concat(" expired on ", entry.ignore.expires) : " matches no finding");
     finding.location = entry.ignore.where;
     if (!entry.ignore.reason.empty()) finding.details.push_back({"reason", entry.ignore.reason});
     regrade(finding);

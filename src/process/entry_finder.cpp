@@ -5,6 +5,8 @@
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/python_module.hpp"
+#include "linkclash/ruleset/regex.hpp"
 #include "runner.hpp"
 
 namespace linkclash::process {
@@ -27,8 +29,15 @@ std::string module_name(const environment::Interpreter& python, std::string_view
   return {};
 }
 
-bool is_extension_module(const File& file) {
-  return file.object->defines(Name(concat("PyInit_", stable_file_name(file.path))));
+/// The module that a package's top level insists on finding imported, as psycopg_binary does psycopg. Or empty.
+std::string front_of(const Environment& environment, const python::Module& module) {
+  static const ruleset::Regex guard(R"((?m)^if ["'](\w+)["'] not in sys\.modules:\s+raise\b)");
+  const python::Module* top = &module;
+  while (top->parent != nullptr) top = top->parent;
+  if (top->kind != python::Module::Kind::source || top->is_unread || !top->path.ends_with(".py")) return {};
+  const Blob text = environment.tree->read(top->path);
+  const auto match = contains(text.data, " not in sys.modules") ? guard.find(text.data) : std::nullopt;
+  return match ? std::string(match->groups.front()) : "";
 }
 
 bool changes_loads(const Operation& operation) {
@@ -48,9 +57,7 @@ std::string effect_of(const Operation& operation) {
 
 bool can_run(const loader::Catalog& catalog, const File& file, ObjectKind kind) {
   const binary::Header& header = file.object->header();
-  const bool is_macho = header.format == binary::Format::macho;
-  return header.kind == kind && header.arch == catalog.platform().arch &&
-         is_macho == (catalog.platform().loader == LoaderKind::dyld);
+  return header.kind == kind && loader::platform_mismatch(header, catalog.platform()).empty();
 }
 
 std::unordered_set<Name> needed_names(const loader::Catalog& catalog) {
@@ -63,7 +70,7 @@ std::unordered_set<Name> needed_names(const loader::Catalog& catalog) {
 
 }  // namespace
 
-Entry entry_for(const File& file, Reach reach) {
+Entry entry_for(const File& file, Certainty reach) {
   const bool is_program = file.object->header().kind == ObjectKind::executable;
   return {.kind = is_program ? Entry::Kind::program : Entry::Kind::library,
           .name = std::string(base_name(file.path)),
@@ -81,7 +88,19 @@ std::vector<Entry> module_entries(const Environment& environment, python::Module
     if (seen.insert(&module).second) entries.push_back({.name = module.name, .package = package, .module = &module});
   };
   for (const environment::Package& package : environment.packages) {
-    for (const python::Module* module : modules.entries(package)) add(*module, &package);
+    const std::vector<const python::Module*> own = modules.entries(package);
+    const std::string front = own.empty() ? "" : front_of(environment, *own.front());
+    const bool has_front = !front.empty() && modules.find(front).kind == python::Module::Kind::source;
+    if (has_front) add(modules.find(front), &package);
+    const std::size_t first = entries.size();
+    for (const python::Module* module : own) add(*module, &package);
+    for (Entry& entry : std::span(entries).subspan(first)) entry.needs_front = has_front;
+  }
+  // The standard library's ways to the libraries that wheels bundle too.
+  for (const char* name : {"zlib", "ssl", "hashlib", "sqlite3", "bz2", "lzma", "pyexpat"}) {
+    const python::Module& module = modules.find(name);
+    if (module.kind != python::Module::Kind::missing && environment.is_standard(module.path))
+      add(module, environment.owner(module.path));
   }
   for (const std::string& path : environment.binaries) {
     if (!environment.python || environment.owner(path) != nullptr || environment.is_standard(path)) continue;
@@ -108,7 +127,7 @@ std::vector<Entry> later_entries(const Environment& environment, const python::M
       if (!changes_loads(operation) || !seen.emplace(package, effect_of(operation)).second) continue;
       entries.push_back({.kind = Entry::Kind::later,
                          .name = module->name,
-                         .reach = Reach::possible,
+                         .reach = Certainty::possible,
                          .package = package,
                          .module = module,
                          .operation = &operation});
@@ -117,16 +136,66 @@ std::vector<Entry> later_entries(const Environment& environment, const python::M
   return entries;
 }
 
-std::vector<Entry> program_entries(const loader::Catalog& catalog) {
+std::vector<Entry> native_later_entries(const loader::Catalog& catalog, const NativeLoads& native,
+                                        std::span<const Process* const> processes, std::deque<Operation>& operations) {
   std::vector<Entry> entries;
-  if (catalog.environment().kind == environment::Kind::python) return entries;
-  for (const File* file : catalog.files()) {
-    if (can_run(catalog, *file, ObjectKind::executable)) entries.push_back(entry_for(*file, Reach::certain));
+  std::set<const binary::LibraryLoad*> seen;
+  for (const Process* process : processes) {
+    const Entry& way_in = *process->entries().front();
+    for (loader::Index index = 0; way_in.kind == Entry::Kind::module && index < process->map().size(); ++index) {
+      const File& file = process->file(index);
+      for (const binary::LibraryLoad& load :
+           file.package == way_in.package ? native.of(file) : std::span<const binary::LibraryLoad>()) {
+        if (load.at_load || !load.flags.global || load.name.empty() || !seen.insert(&load).second) continue;
+        const std::string request = request_of(catalog.environment(), file, load.name);
+        if (request.empty() || loader::LinkMap(process->map()).open(request, load.flags, index).root == loader::none)
+          continue;
+        Entry& entry = entries.emplace_back(way_in);
+        entry.kind = Entry::Kind::later;
+        entry.reach = Certainty::possible;
+        entry.operation = &operations.emplace_back(
+            Operation{.kind = Operation::Kind::open_library, .text = request, .flags = load.flags});
+        entry.file = &file;
+        entry.is_guess = !binary::is_module(*file.object, file.path);
+      }
+    }
   }
   return entries;
 }
 
-std::vector<Entry> library_entries(const loader::Catalog& catalog, std::span<const ruleset::LibraryHint> hints,
+OpenFlags plug_in_flags(const NativeLoads& native, std::span<const Process* const> processes) {
+  std::optional<OpenFlags> common;
+  for (const Process* process : processes) {
+    const bool is_program = process->entries().front()->kind == Entry::Kind::program;
+    for (loader::Index index = 0; is_program && index < process->map().size(); ++index) {
+      for (const binary::LibraryLoad& load : native.of(process->file(index))) {
+        if (!load.name.empty()) continue;
+        const OpenFlags known = common.value_or(load.flags);
+        common = {.global = known.global && load.flags.global,
+                  .local = known.local && load.flags.local,
+                  .deepbind = known.deepbind && load.flags.deepbind};
+      }
+    }
+  }
+  return common.value_or(OpenFlags());
+}
+
+std::vector<Entry> program_entries(const loader::Catalog& catalog) {
+  std::vector<Entry> entries;
+  if (catalog.environment().kind == environment::Kind::python) return entries;
+  // Cargo links deps/app-HASH and hard-links it as app. The shorter name is the one that people know.
+  std::vector<const File*> files(catalog.files().begin(), catalog.files().end());
+  std::ranges::stable_sort(files, {}, [](const File* file) { return file->path.size(); });
+  std::unordered_set<std::uint32_t> seen;
+  std::erase_if(files, [&](const File* file) { return !seen.insert(file->identity).second; });
+  std::ranges::sort(files, {}, &File::path);
+  for (const File* file : files) {
+    if (can_run(catalog, *file, ObjectKind::executable)) entries.push_back(entry_for(*file, Certainty::certain));
+  }
+  return entries;
+}
+
+std::vector<Entry> library_entries(const loader::Catalog& catalog, const NativeLoads& native, OpenFlags host_flags,
                                    const std::function<bool(const File&)>& is_reached,
                                    const std::function<bool(const environment::Package&)>& is_explained) {
   const std::unordered_set<Name> needed = needed_names(catalog);
@@ -135,19 +204,25 @@ std::vector<Entry> library_entries(const loader::Catalog& catalog, std::span<con
     // What conda installs for other packages' sake is reached through those, or not at all.
     const bool is_for_callers = file.package == nullptr || (file.package->manager != environment::Manager::conda &&
                                                             !file.package->is_system() && !is_explained(*file.package));
-    const bool has_hint = std::ranges::any_of(hints, [&](const auto& hint) { return is_about(hint, file); });
-    if (has_hint && is_for_callers) return Reach::certain;
+    // A dispatcher, such as MKL's, is there to be opened.
+    const auto dispatches = [](const ruleset::LibraryHint* hint) { return hint->global && !hint->only_if_asked; };
+    if (is_for_callers && std::ranges::any_of(native.hints_for(file), dispatches)) return Certainty::certain;
     if (needed.contains(Name(base_name(file.object->header().soname))) || needed.contains(Name(base_name(file.path)))) {
-      return Reach::none;
+      return Certainty::none;
     }
-    if (!is_python) return Reach::certain;
-    return file.package != nullptr && is_for_callers && !is_extension_module(file) ? Reach::possible : Reach::none;
+    if (!is_python) return Certainty::certain;
+    return file.package != nullptr && is_for_callers && !binary::is_module(*file.object, file.path)
+               ? Certainty::possible
+               : Certainty::none;
   };
 
   std::vector<Entry> entries;
   for (const File* file : catalog.files()) {
     if (!can_run(catalog, *file, ObjectKind::shared) || is_reached(*file)) continue;
-    if (const Reach reach = reach_of(*file); reach != Reach::none) entries.push_back(entry_for(*file, reach));
+    const Certainty reach = reach_of(*file);
+    if (reach == Certainty::none) continue;
+    Entry& entry = entries.emplace_back(entry_for(*file, reach));
+    if (!binary::is_module(*file->object, file->path)) entry.flags = entry.flags | host_flags;
   }
   return entries;
 }

@@ -5,9 +5,9 @@
 
 namespace linkclash::process {
 
-Process::Process(const loader::Catalog& catalog, std::span<const ruleset::LibraryHint> hints,
-                 const loader::File* program, const Entry* entry)
-    : catalog_(&catalog), hints_(hints), map_(catalog) {
+Process::Process(const loader::Catalog& catalog, const NativeLoads& native, const loader::File* program,
+                 const Entry* entry)
+    : catalog_(&catalog), native_(&native), map_(catalog) {
   for (const auto& [name, value] : catalog.environment().variables) variables_[name] = {value, {}};
   if (entry != nullptr) entries_.push_back(entry);
   openings_.push_back(std::make_shared<const Opening>(Opening{
@@ -16,6 +16,7 @@ Process::Process(const loader::Catalog& catalog, std::span<const ruleset::Librar
       .flags = {.global = true},
       .result = map_.start(program),
   }));
+  if (map_.size() > 0) Runner(*this, entry, /*on_use=*/false).initialise(0, 0);
 }
 
 void Process::enter(const Entry& entry) {
@@ -29,7 +30,12 @@ void Process::enter(const Entry& entry) {
       const std::uint32_t choice = entry.operation->choice;
       const bool is_open = choice == 0 || ways_.try_emplace(choice, entry.operation).second;
       runner.import(*entry.module);
-      if (is_open) Runner(*this, &entry, /*on_use=*/true).run(*entry.module, {entry.operation, 1});
+      if (entry.file != nullptr) {
+        Runner(*this, &entry, /*on_use=*/true)
+            .open_for(map_.index_of(*entry.file),
+                      {.request = entry.operation->text, .flags = entry.operation->flags, .is_guess = entry.is_guess});
+      } else if (is_open)
+        Runner(*this, &entry, /*on_use=*/true).run(*entry.module, {entry.operation, 1});
       break;
     }
     case Entry::Kind::script:

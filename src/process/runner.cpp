@@ -16,11 +16,6 @@ constexpr std::size_t deepest_import = 400;
 
 }  // namespace
 
-bool is_about(const ruleset::LibraryHint& hint, const loader::File& file) {
-  return file.object != nullptr && matches_pattern(hint.library, base_name(file.path)) &&
-         std::ranges::all_of(hint.exports, [&](const std::string& name) { return file.object->defines(Name(name)); });
-}
-
 Runner::Runner(Process& process, const Entry* entry, bool on_use) : process_(process), entry_(entry), on_use_(on_use) {}
 
 void Runner::run(const Module& module, std::span<const Operation> operations) { run_frame(module, operations); }
@@ -76,7 +71,13 @@ bool Runner::perform(const Operation& operation) {
   switch (operation.kind) {
     case Operation::Kind::import_module:
       return import(*operation.module, operation.where);
+    case Operation::Kind::call_library:
+      for (loader::Index index = 0; index < process_.map_.size(); ++index) {
+        if (matches_pattern(operation.text, base_name(process_.file(index).path))) call_library(index);
+      }
+      break;
     case Operation::Kind::open_library:
+      if (!is_set(operation.value)) break;
       return dlopen({.where = operation.where,
                      .flags_set_at = operation.where,
                      .request = operation.text,
@@ -90,12 +91,16 @@ bool Runner::perform(const Operation& operation) {
     }
     case Operation::Kind::sequence:
       return run_all(operation.body);
+    case Operation::Kind::add_folder:
+      process_.map_.add_folder(operation.text);
+      break;
     case Operation::Kind::set_flags:
       set_flags(operation);
       break;
     case Operation::Kind::set_variable:
       if (!operation.only_if_unset || process_.variable(operation.text) == nullptr) {
         process_.variables_[operation.text] = {operation.value, operation.where};
+        if (operation.text == "PATH") process_.map_.set_path(operation.value);
       }
       break;
     case Operation::Kind::unresolved_load:
@@ -123,7 +128,10 @@ bool Runner::dlopen(Opening opening, loader::Index caller) {
   opening.first_new = process_.map_.size();
   opening.result = process_.map_.open(opening.request, opening.flags, caller);
   const bool unwinds = opening.guarded && opening.result.root == loader::none;
-  process_.openings_.push_back(std::make_shared<const Opening>(std::move(opening)));
+  opening.is_guess = opening.is_guess || is_guess_;
+  const auto made = std::make_shared<const Opening>(std::move(opening));
+  process_.openings_.push_back(made);
+  if (made->result.root >= made->first_new) initialise(made->result.root, made->first_new);
   return !unwinds;
 }
 
@@ -147,42 +155,6 @@ loader::Index Runner::ctypes_module() const {
     if (base_name(process_.file(index).path).starts_with("_ctypes.")) return index;
   }
   return loader::none;
-}
-
-const ruleset::LibraryHint* Runner::hint_for(loader::Index index) const {
-  const auto is_set = [this](std::string_view setting) {
-    const std::size_t equals = setting.find('=');
-    const Variable* variable = process_.variable(std::string(setting.substr(0, equals)));
-    return variable != nullptr && lower(variable->value) == lower(setting.substr(equals + 1));
-  };
-  for (const ruleset::LibraryHint& hint : process_.hints_) {
-    if (is_about(hint, process_.file(index)) && (hint.if_variable.empty() || is_set(hint.if_variable)) &&
-        (hint.if_loaded.empty() || process_.map_.index_of(Name(hint.if_loaded)) != loader::none)) {
-      return &hint;
-    }
-  }
-  return nullptr;
-}
-
-void Runner::call_library(loader::Index index) {
-  const ruleset::LibraryHint* hint = hint_for(index);
-  if (hint == nullptr) return;
-  const loader::File& library = process_.file(index);
-  const Opening& first = process_.opening_of(index);
-  entry_ = first.entry;
-  guards_ = 1;  // What a library does when its own dlopen fails is not known.
-  const std::string_view folder = dir_name(library.path);
-  const std::vector<source::DirectoryEntry> beside = process_.catalog_->environment().tree->list(folder);
-  for (const std::string& pattern : hint->opens) {
-    const auto found =
-        std::ranges::find_if(beside, [&](const auto& file) { return matches_pattern(pattern, file.name); });
-    if (found == beside.end()) continue;
-    dlopen({.request = join_path(folder, found->name),
-            .flags = {.global = hint->global, .lazy = true},
-            .hint = hint,
-            .opener = &library},
-           index);
-  }
 }
 
 }  // namespace linkclash::process

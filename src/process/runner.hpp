@@ -18,8 +18,13 @@ class Runner {
   /// Runs some of a module's operations.
   void run(const python::Module& module, std::span<const python::Operation> operations);
   void open(const loader::File& file, OpenFlags flags);
-  /// Does what the hint for a loaded library says of its first call.
+
+  /// Makes the loads of the initialisers of the objects that came with `root`.
+  void initialise(loader::Index root, loader::Index first_new);
+  /// Makes those of a loaded library's first call, once.
   void call_library(loader::Index index);
+  /// Makes one load as the code of a loaded object.
+  void open_for(loader::Index opener, Opening opening);
 
  private:
   struct Frame {
@@ -40,16 +45,20 @@ class Runner {
   void set_flags(const python::Operation& operation);
   [[nodiscard]] python::SourceLine user_line() const;
   [[nodiscard]] loader::Index ctypes_module() const;
-  [[nodiscard]] const ruleset::LibraryHint* hint_for(loader::Index index) const;
+  /// Takes KEY=VALUE. An empty setting always holds.
+  [[nodiscard]] bool is_set(std::string_view setting) const;
+  void follow_hint(loader::Index index, const ruleset::LibraryHint& hint);
 
   Process& process_;
   const Entry* entry_;
   bool on_use_;
+  bool is_guess_ = false;
   int guards_ = 0;
   std::vector<Frame> frames_;
 };
 
-/// Whether a hint is about this file, whatever the state of the process.
-bool is_about(const ruleset::LibraryHint& hint, const loader::File& file);
+/// What a file's code asks the loader for. A relative path starts at the working folder, which is seldom known, so it
+/// is sought from the likely ones. Empty when it is in none.
+std::string request_of(const environment::Environment& environment, const loader::File& opener, std::string_view name);
 
 }  // namespace linkclash::process

@@ -29,16 +29,17 @@ bool is_namesake(const Entry& entry) {
 struct Simulator::State {
   const loader::Catalog& catalog;
   python::Modules* modules;
-  const ruleset::RuleSet& rules;
+  NativeLoads native;
 
   std::deque<Entry> storage;
+  std::deque<python::Operation> native_operations;
   std::optional<std::vector<Entry>> of_modules;
   std::optional<std::vector<const Entry*>> entries;
   std::optional<Process> base;
   std::unordered_map<const Entry*, Process> loaded;
   std::unordered_map<const Entry*, Process> used;
   std::unordered_map<const File*, std::vector<const Entry*>> loaders;
-  std::unordered_map<const File*, Reach> reach;
+  std::unordered_map<const File*, Certainty> reach;
 
   /// Records which files an entry gets to.
   void index(const Entry& entry, const Process& process) {
@@ -58,9 +59,10 @@ struct Simulator::State {
   void rank_loaders() {
     for (auto& [file, candidates] : loaders) {
       const auto rank = [this, &file = *file](const Entry* entry) {
-        return std::tuple(entry->reach != Reach::certain, entry->name.starts_with('_'), entry->package != file.package,
-                          !is_namesake(*entry), !is_in_folder_of(*entry, file), contains(entry->name, "._"),
-                          used.at(entry).map().size());
+        const bool is_standard = entry->module != nullptr && catalog.environment().is_standard(entry->module->path);
+        return std::tuple(entry->reach != Certainty::certain, entry->name.starts_with('_') || entry->needs_front,
+                          entry->package != file.package, !is_standard, !is_namesake(*entry),
+                          !is_in_folder_of(*entry, file), contains(entry->name, "._"), used.at(entry).map().size());
       };
       std::ranges::stable_sort(candidates, {}, rank);
     }
@@ -83,9 +85,11 @@ struct Simulator::State {
 };
 
 Simulator::Simulator(const loader::Catalog& catalog, python::Modules* modules, const ruleset::RuleSet& rules)
-    : state_(std::make_unique<State>(State{catalog, modules, rules})) {}
+    : state_(std::make_unique<State>(State{catalog, modules, NativeLoads(catalog, rules.library_hints)})) {}
 
 Simulator::~Simulator() = default;
+
+const NativeLoads& Simulator::native() const { return state_->native; }
 
 void Simulator::analyse_modules() {
   if (state_->of_modules) return;
@@ -109,9 +113,13 @@ std::span<const Entry* const> Simulator::entries() {
   add(state.of_modules.value_or(std::vector<Entry>{}));
   if (state.modules != nullptr) add(later_entries(state.catalog.environment(), *state.modules));
   add(program_entries(state.catalog));
+  std::vector<const Process*> processes;
+  for (const Entry* entry : found) processes.push_back(&alone(*entry));
+  add(native_later_entries(state.catalog, state.native, processes, state.native_operations));
   const std::set<const environment::Package*> explained = state.explained_packages();
   add(library_entries(
-      state.catalog, state.rules.library_hints, [&](const File& file) { return state.reach.contains(&file); },
+      state.catalog, state.native, plug_in_flags(state.native, processes),
+      [&](const File& file) { return state.reach.contains(&file); },
       [&](const environment::Package& package) { return explained.contains(&package); }));
   state.rank_loaders();
   return state.entries.emplace(std::move(found));
@@ -128,7 +136,7 @@ const Entry& Simulator::entry_named(std::string_view name) {
   }
   for (const File* file : state.catalog.files()) {
     if (file->path == name || file->display == name || file->path.ends_with(concat('/', name))) {
-      return state.storage.emplace_back(entry_for(*file, Reach::certain));
+      return state.storage.emplace_back(entry_for(*file, Certainty::certain));
     }
   }
   fail(state.catalog.environment().name, " has no module or binary named ", name);
@@ -145,7 +153,7 @@ const Process& Simulator::base() {
   if (state.base) return *state.base;
   const auto& python = state.catalog.environment().python;
   const File* interpreter = python && !python->executable.empty() ? state.catalog.at(python->executable) : nullptr;
-  Process& process = state.base.emplace(state.catalog, state.rules.library_hints, interpreter);
+  Process& process = state.base.emplace(state.catalog, state.native, interpreter);
   if (state.modules != nullptr) process.run(state.modules->startup());
   return process;
 }
@@ -156,7 +164,7 @@ Process Simulator::load(std::span<const Entry* const> order) {
   auto start = state_->loaded.find(&first);
   if (start == state_->loaded.end()) {
     const bool is_program = first.kind == Entry::Kind::program;
-    Process process = is_program ? Process(state_->catalog, state_->rules.library_hints, first.file, &first) : base();
+    Process process = is_program ? Process(state_->catalog, state_->native, first.file, &first) : base();
     if (!is_program) process.enter(first);
     start = state_->loaded.emplace(&first, std::move(process)).first;
   }
@@ -183,10 +191,10 @@ std::span<const Entry* const> Simulator::entries_loading(const File& file) {
   return found != state_->loaders.end() ? found->second : std::span<const Entry* const>();
 }
 
-Reach Simulator::reach(const File& file) {
+Certainty Simulator::reach(const File& file) {
   entries();
   const auto found = state_->reach.find(&file);
-  return found != state_->reach.end() ? found->second : Reach::none;
+  return found != state_->reach.end() ? found->second : Certainty::none;
 }
 
 }  // namespace linkclash::process

@@ -33,7 +33,8 @@ bool is_public(std::string_view name) { return !name.starts_with('_') && !contai
 
 bool is_library(std::string_view path) {
   const std::string_view name = base_name(path);
-  return name.ends_with(".so") || name.ends_with(".dylib") || contains(name, ".so.");
+  return name.ends_with(".so") || name.ends_with(".dylib") || contains(name, ".so.") || name.ends_with(".dll") ||
+         name.ends_with(".pyd");
 }
 
 bool is_named_like_loader(std::string_view name) {

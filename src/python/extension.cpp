@@ -1,12 +1,14 @@
 // A string that names a module does not tell whether it is imported at start-up or by some function later, and
-// pybind11 modules name pandas or torch for the second reason. So a name counts only with other evidence: it is a
-// Cython cimport, a C API that must be fetched at start-up, or a part of the extension's own package.
+// pybind11 modules name pandas or torch for the second reason. So a name counts only with other evidence: the
+// module's set-up is seen to import it, or it is a Cython cimport, a C API that must be fetched at start-up, or a part
+// of the extension's own package.
 #include "extension.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 #include "linkclash/base/path.hpp"
+#include "linkclash/binary/library_loads.hpp"
 #include "syntax/scanner.hpp"
 
 namespace linkclash::python {
@@ -42,6 +44,10 @@ class ImportSearch {
       if (is_cython) add_cimports(region);
       add_c_strings(region, is_cython && !has_source);
     }
+    // Cython imports by other means, and its set-up is too long to decode for nothing.
+    for (const std::string_view name :
+         is_cython ? std::vector<std::string_view>() : binary::imports_at_load(extension_.object))
+      add(name);
     if (has_source) {
       add_source_imports(pyx, 0);
     } else if (is_cython) {

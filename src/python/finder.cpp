@@ -112,7 +112,8 @@ Location Finder::locate_editable(std::string_view name) const {
     const std::string_view file = base_name(target);
     const std::string folder(dir_name(target));
     if (tree_.is_directory(target)) return locate({&folder, 1}, file);
-    Location location{file.ends_with(".so") ? Module::Kind::extension : Module::Kind::source, target};
+    Location location{file.ends_with(".so") || file.ends_with(".pyd") ? Module::Kind::extension : Module::Kind::source,
+                      target};
     if (top_name(file) == "__init__") location.folders = {folder};
     return location;
   }

@@ -9,7 +9,8 @@ namespace {
 /// For the clash and its control together.
 constexpr std::int64_t steps_a_rehearsal = 400'000;
 constexpr std::int64_t steps_a_restart = 5'000;
-/// The initialisers of larger files outlast those steps, so trying would only cost time. The copies are compared instead.
+/// The initialisers of larger files outlast those steps, so trying would only cost time. The copies are compared
+/// instead.
 constexpr std::uint64_t most_code = 2 << 20;
 
 std::uint64_t code_size(const std::set<const Binary*>& cast) {
@@ -17,7 +18,8 @@ std::uint64_t code_size(const std::set<const Binary*>& cast) {
   for (const Binary* binary : cast) {
     // The interpreter is in every cast, and is modelled.
     if (!binary->file->in_target || binary->file->object->defines(Name("Py_Initialize"))) continue;
-    for (const binary::Region& region : binary->image->layout().regions) size += region.executable ? region.extent.size : 0;
+    for (const binary::Region& region : binary->image->layout().regions)
+      size += region.executable ? region.extent.size : 0;
   }
   return size;
 }

@@ -66,6 +66,7 @@ Json rule_json(const Rule& rule) {
       {"summary", rule.summary},
       {"explanation", rule.explanation},
       {"fix", rule.fix},
+      {"upstream", rule.upstream},
   });
 }
 
@@ -105,6 +106,7 @@ std::string rules_markdown(const ruleset::RuleSet& rules) {
       index += concat("| [", rule->id, "](#", rule->id, ") | `", family.id, "` | ", to_string(rule->severity), " | ",
                       replace_all(rule->summary, "|", "\\|"), " |\n");
       sections += concat("\n### ", rule->id, "\n\n", trim(rule->explanation), "\n\n**Fix.** ", trim(rule->fix), '\n');
+      if (!rule->upstream.empty()) sections += concat("\n**If you build the files.** ", rule->upstream, '\n');
     }
   }
   return index + sections;
@@ -118,6 +120,7 @@ std::string explanation(const Rule& rule, const Style& style) {
   page.add(to_string(rule.severity), tone_of(rule.severity)).line(")").wrapped(rule.summary);
   add_prose(page.gap(), rule.explanation);
   add_prose(page.gap().line("How to fix it", Tone::strong), rule.fix);
+  if (!rule.upstream.empty()) add_prose(page.gap().line("If you build the files", Tone::strong), rule.upstream);
   return page.text();
 }
 

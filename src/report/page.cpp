@@ -14,6 +14,22 @@ constexpr std::size_t widest_column = 90;
 /// Text that starts closer to the right edge is not wrapped.
 constexpr std::size_t least_room = 24;
 
+/// A word that no line has room for is broken, after a slash if it has one.
+std::vector<std::string_view> words_of(std::string_view text, std::size_t room) {
+  std::vector<std::string_view> words;
+  for (std::string_view word : split(text, ' ')) {
+    while (word.size() > room) {
+      std::size_t end = word.rfind('/', room - 1) + 1;
+      if (end < room / 2) end = room;
+      while ((word[end] & 0xC0) == 0x80) --end;
+      words.push_back(word.substr(0, end));
+      word.remove_prefix(end);
+    }
+    words.push_back(word);
+  }
+  return words;
+}
+
 std::size_t characters(std::string_view utf8) {
   return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
@@ -57,8 +73,8 @@ Page& Page::wrapped(std::string_view text, std::size_t indent, Tone tone) {
   if (style_.width < indent + least_room) return line(text, tone);
   const std::string safe = printable(text);
   std::string pending;
-  for (const std::string_view word : split(safe, ' ')) {
-    if (!pending.empty() && column_ + characters(pending) + 1 + characters(word) > style_.width) {
+  for (const std::string_view word : words_of(safe, style_.width - indent)) {
+    if ((!pending.empty() || column_ > indent) && column_ + characters(pending) + 1 + characters(word) > style_.width) {
       line(pending, tone).pad_to(indent);
       pending.clear();
     }

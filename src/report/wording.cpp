@@ -1,5 +1,6 @@
 #include "linkclash/report/wording.hpp"
 
+#include <cctype>
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/severity.hpp"
 #include "linkclash/base/text.hpp"
@@ -36,14 +37,19 @@ void add_list(std::vector<Detail>& lines, std::string_view label, const std::vec
   if (shown < items.size()) lines.push_back({"", concat("and ", items.size() - shown, " more")});
 }
 
-void add_witness(std::vector<Detail>& lines, const Witness& witness) {
+void add_witness(std::vector<Detail>& lines, const Witness& witness, bool verbose) {
   if (!witness.path.empty()) {
     std::vector<std::string> calls;
     for (const std::string& call : witness.path) calls.push_back(short_symbol(call));
+    constexpr std::size_t calls_shown = 3;
+    if (!verbose && calls.size() > calls_shown + 1) {
+      calls.erase(calls.begin() + 2, calls.end() - 2);
+      calls[1] = "...";
+    }
     lines.push_back({"calls", join(calls, " -> ")});
   }
   if (!witness.difference.empty()) lines.push_back({"differs", witness.difference});
-  lines.push_back({"grade", concat("conflict ", witness.conflict, ", reach ", witness.reach)});
+  if (verbose) lines.push_back({"grade", concat("conflict ", witness.conflict, ", reach ", witness.reach)});
 }
 
 std::string order_advice(const Finding& finding) {
@@ -79,30 +85,57 @@ std::string describe(const Location& location) {
   return location.line > 0 ? concat(location.file, ':', location.line) : location.file;
 }
 
-std::vector<Detail> evidence(const Finding& finding, bool verbose) {
+std::string headline(const Finding& finding) {
+  const auto is_part = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("-_./", {&letter, 1});
+  };
+  std::string text = finding.message;
+  for (const auto& [name, version] : finding.versions) {
+    for (std::size_t at = text.find(name); at != std::string::npos && !contains(text, concat(name, ' ', version));
+         at = text.find(name, at + 1)) {
+      const std::size_t end = at + name.size();
+      const bool has_number = end + 1 < text.size() && std::isdigit(static_cast<unsigned char>(text[end + 1])) != 0;
+      if ((at == 0 || !is_part(text[at - 1])) && (end == text.size() || !is_part(text[end])) && !has_number)
+        text.insert(end, concat(' ', version));
+    }
+  }
+  return text;
+}
+
+std::vector<Detail> outlook(const Finding& finding) {
   std::vector<Detail> lines;
   if (finding.location) lines.push_back({"at", describe(*finding.location)});
-  if (finding.chains.empty() || verbose) {
-    add_list(lines, finding.files.size() == 1 ? "file" : "files", finding.files,
-             verbose ? finding.files.size() : files_shown);
-  }
-  lines.insert(lines.end(), finding.details.begin(), finding.details.end());
-  std::vector<std::string> symbols;
-  for (const std::string& symbol : finding.symbols) add_once(symbols, short_symbol(symbol));
-  add_list(lines, symbols.size() == 1 ? "symbol" : "symbols", symbols, verbose ? symbols.size() : symbols_shown);
-  if (finding.witness) add_witness(lines, *finding.witness);
   if (!finding.effect.empty()) lines.push_back({"effect", finding.effect});
   if (std::string order = order_advice(finding); !order.empty()) lines.push_back({"order", std::move(order)});
   if (!finding.fix.empty()) lines.push_back({"fix", std::string(trim(finding.fix))});
   return lines;
 }
 
+std::vector<Detail> evidence(const Finding& finding, bool verbose) {
+  std::vector<Detail> lines;
+  if (finding.chains.empty() || verbose) {
+    add_list(lines, finding.files.size() == 1 ? "file" : "files", finding.files,
+             verbose ? finding.files.size() : files_shown);
+  }
+  for (const Detail& detail : finding.details) {
+    if (verbose || detail.label != "maintainers") lines.push_back(detail);
+  }
+  std::vector<std::string> symbols;
+  for (const std::string& symbol : finding.symbols) add_once(symbols, short_symbol(symbol));
+  add_list(lines, symbols.size() == 1 ? "symbol" : "symbols", symbols, verbose ? symbols.size() : symbols_shown);
+  if (finding.witness) add_witness(lines, *finding.witness, verbose);
+  return lines;
+}
+
 std::vector<std::string> evidence_lines(const Finding& finding, bool verbose) {
   std::vector<std::string> lines;
+  const auto add = [&](const std::vector<Detail>& details) {
+    for (const Detail& detail : details)
+      lines.push_back(concat(detail.label, detail.label.empty() ? "  " : ": ", detail.text));
+  };
+  add(outlook(finding));
   for (const Chain& chain : finding.chains) lines.push_back(describe(chain));
-  for (const Detail& detail : evidence(finding, verbose)) {
-    lines.push_back(concat(detail.label, detail.label.empty() ? "  " : ": ", detail.text));
-  }
+  add(evidence(finding, verbose));
   return lines;
 }
 

@@ -117,8 +117,8 @@ void check_signature(const Table& table, const Library& library) {
 
 Library read_library(const Table& table) {
   table.allow({"name", "files", "symbols", "namespaces", "markers", "strings", "strings_needed", "needs_version",
-               "supersedes", "stable_parts", "handles", "capsules", "handles_are_private", "version", "header",
-               "family", "registry"});
+               "supersedes", "stable_parts", "handles", "capsules", "handle_check", "handles_are_private", "version",
+               "header", "family", "registry"});
   Library library;
   library.name = table.text("name");
   library.files = words(table, "files");
@@ -132,6 +132,7 @@ Library read_library(const Table& table) {
   library.stable_parts = static_cast<int>(count(table, "stable_parts", 1));
   library.handles = words(table, "handles");
   library.capsules = words(table, "capsules");
+  library.handle_check = table.text_or("handle_check");
   library.handles_are_private = table.flag("handles_are_private");
   for (const Table& part : table.tables("version")) library.versions.push_back(read_version(part));
   for (const Table& part : table.tables("header")) library.headers.push_back(read_header(part));

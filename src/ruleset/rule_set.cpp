@@ -15,41 +15,59 @@ namespace linkclash::ruleset {
 namespace {
 
 constexpr std::uint64_t largest_file = 16 << 20;
-const std::vector<std::string_view> kinds = {"checks", "crashes", "hints", "libraries", "runtimes"};
+const std::vector<std::string_view> kinds = {"abi", "checks", "crashes", "hints", "libraries", "runtimes", "stacks"};
 
 Rule read_rule(const Table& table) {
-  table.allow({"id", "family", "severity", "summary", "explanation", "fix"});
+  table.allow({"id", "family", "severity", "summary", "explanation", "fix", "upstream"});
   return {.id = table.text("id"),
           .family = table.choice("family", {"loading", "openmp", "import-order", "static-copies", "builds", "installs",
                                             "release", "policy"}),
           .severity = *parse_severity(table.choice("severity", {"note", "warning", "error"})),
           .summary = table.text("summary"),
           .explanation = std::string(trim(table.text("explanation"))),
-          .fix = std::string(trim(table.text("fix")))};
+          .fix = std::string(trim(table.text("fix"))),
+          .upstream = std::string(trim(table.text_or("upstream")))};
 }
 
-LibraryHint read_library_hint(const Table& table) {
-  table.allow({"library", "exports", "if_loaded", "if_variable", "opens", "global", "reason"});
+std::string setting_in(const Table& table) {
   if (table.has("if_variable") && !contains(table.text("if_variable"), "=")) {
     table.refuse("if_variable", "'if_variable' must be KEY=VALUE");
   }
+  return table.text_or("if_variable");
+}
+
+LibraryHint read_library_hint(const Table& table) {
+  table.allow({"library", "exports", "if_loaded", "if_variable", "names", "opens", "opens_all", "folder_variable",
+               "global", "only_if_asked", "reason"});
   return {.library = table.text("library"),
           .exports = table.texts("exports"),
           .if_loaded = table.text_or("if_loaded"),
-          .if_variable = table.text_or("if_variable"),
+          .if_variable = setting_in(table),
+          .names = table.texts("names"),
           .opens = table.texts("opens"),
+          .opens_all = table.texts("opens_all"),
+          .folder_variable = table.text_or("folder_variable"),
           .global = table.flag("global"),
+          .only_if_asked = table.flag("only_if_asked"),
           .reason = std::string(trim(table.text_or("reason")))};
 }
 
 ModuleHint read_module_hint(const Table& table) {
-  table.allow({"module", "imports", "opens", "global", "later", "reason"});
+  table.allow({"module", "imports", "opens", "names", "if_variable", "calls", "global", "later", "reason"});
   return {.module = table.text("module"),
           .imports = table.texts("imports"),
           .opens = table.texts("opens"),
+          .names = table.texts("names"),
+          .if_variable = setting_in(table),
+          .calls = table.texts("calls"),
           .global = table.flag("global"),
           .later = table.flag("later"),
           .reason = std::string(trim(table.text_or("reason")))};
+}
+
+Stack read_stack(const Table& table) {
+  table.allow({"name", "requirements"});
+  return {table.text("name"), table.texts("requirements")};
 }
 
 void add_file(RuleSet& set, std::string_view kind, const Table& table) {
@@ -59,6 +77,11 @@ void add_file(RuleSet& set, std::string_view kind, const Table& table) {
     set.libraries.push_back(read_library(table));
   } else if (kind == "runtimes") {
     set.runtime_files.push_back(table);
+  } else if (kind == "abi") {
+    set.abi_files.push_back(table);
+  } else if (kind == "stacks") {
+    table.allow({"stack"});
+    for (const Table& stack : table.tables("stack")) set.stacks.push_back(read_stack(stack));
   } else if (kind == "hints") {
     table.allow({"library", "module"});
     for (const Table& hint : table.tables("library")) set.library_hints.push_back(read_library_hint(hint));
@@ -73,6 +96,8 @@ std::string_view kind_of(const Table& table) {
   if (table.has("id") || table.has("severity")) return "checks";
   if (table.has("library") || table.has("module")) return "hints";
   if (table.has("runtime")) return "runtimes";
+  if (table.has("stack")) return "stacks";
+  if (std::ranges::any_of(Abi::keys(), [&](std::string_view key) { return table.has(key); })) return "abi";
   return table.has("crash") ? "crashes" : "libraries";
 }
 
@@ -114,7 +139,7 @@ RuleSet read_folder(const std::string& folder) {
   if (!tree->is_directory(absolute(folder))) fail(folder, ": no such folder of rules");
   RuleSet set;
   if (add_folder(set, *tree, folder, {}) == 0) {
-    fail(folder, ": no .toml file here, or in ", in_words({kinds.begin(), kinds.end()}));
+    fail(folder, ": no .toml file here, or in ", in_words({kinds.begin(), kinds.end()}, kinds.size()));
   }
   return set;
 }
@@ -156,10 +181,13 @@ RuleSet load_rules(const std::vector<std::string>& folders) {
     replace(set.libraries, std::move(more.libraries), &Library::name);
     replace(set.library_hints, std::move(more.library_hints), &LibraryHint::library);
     replace(set.module_hints, std::move(more.module_hints), &ModuleHint::module);
+    replace(set.stacks, std::move(more.stacks), &Stack::name);
+    set.abi_files.insert(set.abi_files.end(), more.abi_files.begin(), more.abi_files.end());
     set.crashes.insert(set.crashes.end(), more.crashes.begin(), more.crashes.end());
     set.runtime_files.insert(set.runtime_files.end(), more.runtime_files.begin(), more.runtime_files.end());
   }
   set.runtimes = read_runtimes(set.runtime_files);
+  for (const Table& file : set.abi_files) set.abi.add(file);
   sort_keeping_last(set.rules, &Rule::id);
   sort_keeping_last(set.libraries, &Library::name);
   return set;

@@ -168,8 +168,9 @@ class Planner {
     }
     for (auto& [place, captors] : captors_of_) {
       const Entry* victim = simulator_.entries()[place];
-      std::erase_if(
-          captors, [&](const Entry* captor) { return is_program(captor) || captor->reach != process::Reach::certain; });
+      std::erase_if(captors, [&](const Entry* captor) {
+        return is_program(captor) || captor->reach != process::Certainty::certain;
+      });
       if (captors.size() < 2 || is_program(victim)) continue;
       std::ranges::sort(captors, {}, [this](const Entry* entry) { return places_.at(entry); });
       for (int turn = 0; turn < 2; ++turn) {

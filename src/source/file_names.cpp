@@ -17,11 +17,11 @@ constexpr auto other_suffixes = std::to_array<std::string_view>({
 });
 static_assert(std::ranges::is_sorted(other_suffixes));
 
-constexpr auto kept_endings =
-    std::to_array<std::string_view>({".py", "__init__.pyi", ".pth", ".start", ".egg", ".egg-link", ".egg-info", ".conf",
-                                     "pyvenv.cfg", "pyproject.toml", "os-release", "intro-install_plan.json"});
-constexpr auto kept_beginnings =
-    std::to_array<std::string_view>({"etc/", "info/index.json", "info/paths.json", "var/lib/dpkg/"});
+constexpr auto kept_endings = std::to_array<std::string_view>(
+    {".py", "__init__.pyi", ".pth", ".start", ".egg", ".egg-link", ".egg-info", ".conf", "pyvenv.cfg", "pyproject.toml",
+     "os-release", "intro-install_plan.json", "/rpmdb.sqlite", "/_numpyconfig.h"});
+constexpr auto kept_beginnings = std::to_array<std::string_view>(
+    {"etc/", "info/index.json", "info/paths.json", "var/lib/dpkg/", "var/lib/rpm/Packages"});
 constexpr auto kept_parts = std::to_array<std::string_view>(
     {".dist-info/", ".egg-info/", "EGG-INFO/", "conda-meta/", "lib/apk/db/", "ld.so.", "ld-musl-"});
 

@@ -12,7 +12,8 @@ namespace {
 class Letters {
  public:
   explicit Letters(std::vector<std::string> patterns) : patterns_(std::move(patterns)) {
-    for (std::size_t place = 0; place < entries_.size(); ++place) entries_.at(place).name = static_cast<char>('a' + place);
+    for (std::size_t place = 0; place < entries_.size(); ++place)
+      entries_.at(place).name = static_cast<char>('a' + place);
   }
 
   [[nodiscard]] Order order(std::string_view letters) const {
@@ -27,14 +28,17 @@ class Letters {
     return letters;
   }
 
-  static grade::Draft harm(const std::string& pattern) { return {{.severity = Severity::error, .fingerprint = pattern}}; }
+  static grade::Draft harm(const std::string& pattern) {
+    return {{.severity = Severity::error, .fingerprint = pattern}};
+  }
 
   Solver solver() {
     return Solver([this](const Order& tried) -> const grade::Drafts& {
       grade::Drafts& drafts = results_.emplace_back();
       for (const std::string& pattern : patterns_) {
         std::size_t matched = 0;
-        for (const char letter : spelt(tried)) matched += matched < pattern.size() && pattern[matched] == letter ? 1 : 0;
+        for (const char letter : spelt(tried))
+          matched += matched < pattern.size() && pattern[matched] == letter ? 1 : 0;
         if (matched == pattern.size()) drafts.push_back(harm(pattern));
       }
       return drafts;

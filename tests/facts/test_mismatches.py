@@ -5,12 +5,14 @@ import pytest
 from check.packages import LOADS_GLOBALLY, native_package
 from support import scan
 
-OPAQUE = 'extern int getppid(void); static int unknown(void) { return getppid() > -1; }\n'
+OPAQUE = "extern int getppid(void); static int unknown(void) { return getppid() > -1; }\n"
 OPAQUE_CXX = OPAQUE.replace("extern", 'extern "C"')
 
 
 def copies(venv, source, first, second, *, at_load=False, cc="cc", python=LOADS_GLOBALLY):
-    source = (OPAQUE_CXX if cc == "g++" else OPAQUE) + source + "\nstatic int work(void) { return unknown() ? run() : 0; }"
+    source = (
+        (OPAQUE_CXX if cc == "g++" else OPAQUE) + source + "\nstatic int work(void) { return unknown() ? run() : 0; }"
+    )
     options = {"cc": cc, "functions": ["work"], "init": "work();" if at_load else ""}
     native_package(venv, "alpha", source, python=python, flags=first, **options)
     native_package(venv, "beta", source, flags=second, **options)

@@ -54,7 +54,9 @@ def install_submodules(venv, tmp_path, names, top=""):
     files = {"big/__init__.py": top}
     for version, (name, python) in enumerate(zip(names, (LOADS_GLOBALLY, LOADS_LOCALLY), strict=True), 1):
         files[f"big/{name}/__init__.py"] = python
-        files[f"big/{name}/_core.so"] = elf.extension(tmp_path / name / "_core.so", ENGINE, flags=[f"-DVERSION={version}"])
+        files[f"big/{name}/_core.so"] = elf.extension(
+            tmp_path / name / "_core.so", ENGINE, flags=[f"-DVERSION={version}"]
+        )
     venv.install("big", files)
 
 
@@ -78,7 +80,11 @@ def test_one_import_of_one_distribution(venv, tmp_path):
 
     assert venv.imports("big").status == -6
     [finding] = scan(venv).errors
-    assert (finding["witness"]["conflict"], finding["witness"]["reach"], finding["safe_order"]) == ("proven", "at load", [])
+    assert (finding["witness"]["conflict"], finding["witness"]["reach"], finding["safe_order"]) == (
+        "proven",
+        "at load",
+        [],
+    )
 
 
 def test_every_victim_of_one_cause_is_named(venv):

@@ -6,6 +6,7 @@
 
 #include "linkclash/grade/trials.hpp"
 #include "linkclash/linkclash.hpp"
+#include "linkclash/manifest/install.hpp"
 
 namespace linkclash::audit {
 
@@ -34,18 +35,29 @@ struct Loads {
   facts::Context context;
 };
 
+/// Where an environment came from, when it was installed for the audit.
+struct Provenance {
+  std::shared_ptr<const manifest::Installation> installation;
+  std::string focus;  ///< With --against: only what involves this package is reported.
+};
+
 /// A command that needs only `binaries` leaves the rest empty.
 struct Subject {
   std::unique_ptr<Binaries> binaries;
   std::unique_ptr<Loads> loads;
   std::unique_ptr<grade::Trials> trials;
   grade::Drafts findings;  ///< Of the environment, whatever the user's own source does.
+  Provenance provenance;
 
   [[nodiscard]] const environment::Environment& environment() const { return binaries->environment; }
   [[nodiscard]] const loader::Catalog& catalog() const { return binaries->catalog; }
   [[nodiscard]] const facts::Context& context() const { return loads->context; }
   [[nodiscard]] process::Simulator& simulator() const { return loads->simulator; }
 };
+
+/// Opens the targets, installing those that are manifests, and reads their headers.
+std::vector<std::unique_ptr<Subject>> open_subjects(const Options& options, const ruleset::RuleSet& rules,
+                                                    binary::Reader reader);
 
 Summary summary_of(const Subject& subject);
 std::vector<Component> components_of(const Subject& subject);

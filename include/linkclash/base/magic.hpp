@@ -7,7 +7,7 @@
 
 namespace linkclash {
 
-enum class Magic : std::uint8_t { unknown, elf, macho, fat, ar };
+enum class Magic : std::uint8_t { unknown, elf, macho, fat, ar, pe };
 
 /// Enough first bytes for the functions below.
 inline constexpr std::size_t magic_size = 32;

@@ -8,7 +8,7 @@
 namespace linkclash {
 
 enum class Arch : std::uint8_t { unknown, x86_64, aarch64, x86, arm, ppc64, ppc64le, s390x, riscv64, other };
-enum class LoaderKind : std::uint8_t { unknown, glibc, musl, dyld };
+enum class LoaderKind : std::uint8_t { unknown, glibc, musl, dyld, windows };
 
 std::string_view to_string(Arch arch);
 std::string_view to_string(LoaderKind loader);
@@ -28,10 +28,12 @@ struct OpenFlags {
   bool lazy = false;
   bool deepbind = false;
   bool noload = false;
+  bool searches_path = false;  ///< Windows: the old search, through PATH, in place of the folders that were added.
 
   friend bool operator==(OpenFlags, OpenFlags) = default;
   friend OpenFlags operator|(OpenFlags a, OpenFlags b) {
-    return {a.global || b.global, a.local || b.local, a.lazy || b.lazy, a.deepbind || b.deepbind, a.noload || b.noload};
+    return {a.global || b.global,     a.local || b.local,   a.lazy || b.lazy,
+            a.deepbind || b.deepbind, a.noload || b.noload, a.searches_path || b.searches_path};
   }
 };
 

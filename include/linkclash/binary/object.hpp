@@ -1,4 +1,4 @@
-// Internal. One ELF file or Mach-O slice as its loader sees it, whichever reader produced it.
+// Internal. One ELF file, Mach-O slice or PE file as its loader sees it, whichever reader produced it.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@
 
 namespace linkclash::binary {
 
-enum class Format : std::uint8_t { elf, macho };
+enum class Format : std::uint8_t { elf, macho, pe };
 /// A position-independent executable is an executable, and a Mach-O bundle is shared. `other` cannot be loaded:
 /// a core dump, a file of debug information, or code for a GPU.
 enum class ObjectKind : std::uint8_t { executable, shared, relocatable, other };
@@ -28,7 +28,7 @@ struct VersionNeed {
 
 struct Need {
   Name name;
-  bool weak = false;      ///< LC_LOAD_WEAK_DYLIB
+  bool weak = false;      ///< LC_LOAD_WEAK_DYLIB, or a delay import
   bool reexport = false;  ///< LC_REEXPORT_DYLIB
   std::vector<VersionNeed> versions;
   friend bool operator==(const Need&, const Need&) = default;
@@ -59,10 +59,12 @@ struct Header {
   std::optional<bool> executable_stack;  ///< Nothing when PT_GNU_STACK is absent.
   std::uint64_t tls_size = 0;
   std::uint64_t tls_alignment = 0;
-  bool two_level = false;     ///< MH_TWOLEVEL
-  bool weak_defines = false;  ///< MH_WEAK_DEFINES
-  std::string minimum_os;     ///< Of macOS, as "11.0".
-  std::string sdk;            ///< "0.0" when the file records a build, but no SDK.
+  bool two_level = false;      ///< MH_TWOLEVEL
+  bool weak_defines = false;   ///< MH_WEAK_DEFINES
+  std::string minimum_os;      ///< Of macOS, as "11.0".
+  std::string sdk;             ///< "0.0" when the file records a build, but no SDK.
+  std::string linker_version;  ///< PE: "14.40".
+  std::string file_version;    ///< PE: from the version resource.
   friend bool operator==(const Header&, const Header&) = default;
 };
 
@@ -90,6 +92,7 @@ struct Symbol {
   std::uint32_t size = 0;  ///< Mach-O: the distance to the next symbol, so too large in a stripped file.
   std::uint16_t version_index = 0;
   /// Mach-O: where an import is sought, or a re-export comes from. ELF: the need that its version names, from 1.
+  /// PE: the need that an import comes from. One by number is named as "#12".
   std::int16_t ordinal = 0;
   Linkage linkage = Linkage::global;
   SymbolType type = SymbolType::unknown;

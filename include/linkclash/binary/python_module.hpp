@@ -12,4 +12,7 @@ bool is_module_entry_point(std::string_view symbol);
 /// Whether Python could import the object under this name, the last part of a dotted one.
 bool defines_module(const Object& object, std::string_view name);
 
+/// The same for the name that the file's path gives it.
+bool is_module(const Object& object, std::string_view path);
+
 }  // namespace linkclash::binary

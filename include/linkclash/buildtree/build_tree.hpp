@@ -37,13 +37,11 @@ struct Product {
   bool remembers_archives = false;
 };
 
-using Target = Product;
-
 /// How one object file was compiled.
 struct Compilation {
   std::string source;  ///< Empty when unknown.
-  /// Its -D and -U options, when a record gives them.
-  std::optional<std::vector<std::string>> macros;
+  /// Its -D, -U, -m and -f options, sorted, when a record gives them.
+  std::optional<std::vector<std::string>> options;
   /// Every file that it read, as the compiler spelled it. `directory` finds them.
   std::vector<Name> headers;
   Directory directory;

@@ -23,7 +23,7 @@ enum class Conflict : std::uint8_t {
 /// Why nobody needs the load that goes wrong.
 enum class Excuse : std::uint8_t { none, caught, optional };
 
-/// An empty `fix` takes the rule's.
+/// An empty `fix` or `upstream` takes the rule's.
 struct Hazard {
   /// `cause_key` tells this from the rule's other hazards: those with one cause become one finding, and it gives the
   /// fingerprint. Build it from facts::identity and from names that survive a rebuild, the same in every import order.
@@ -43,6 +43,7 @@ struct Hazard {
   std::string message;
   std::string effect;
   std::string fix;
+  std::string upstream;  ///< The fix for those who build the files.
   std::vector<std::string> packages;
   std::vector<std::string> files;
   std::vector<std::string> symbols;
@@ -52,6 +53,7 @@ struct Hazard {
   std::vector<const loader::File*> involved;
   std::vector<const process::Entry*> entries;  ///< Those that load the files shown.
   bool takes_later_call = false;               ///< One of those files is loaded by a call, and not by an import.
+  bool takes_guess = false;                    ///< Or by one that nothing is known to ask for.
   python::SourceLine trigger;                  ///< The user's line that loaded the last file shown.
   loader::Index trigger_index = loader::none;
   /// Rules that explain the same clash better. It joins a finding of theirs on its parties, unless that is milder.

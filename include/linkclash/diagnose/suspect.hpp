@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "linkclash/linkclash.hpp"
 #include "linkclash/grade/trials.hpp"
+#include "linkclash/linkclash.hpp"
 
 namespace linkclash::diagnose {
 

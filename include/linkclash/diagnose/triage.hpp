@@ -18,7 +18,7 @@ struct Explanation {
 struct Triage {
   CrashLog log;
   std::vector<Explanation> explanations;  ///< Best first.
-  std::vector<Finding> not_ruled_out;     ///< They can kill a process so, but nothing ties them to this one.
+  std::vector<Finding> not_ruled_out;     ///< Nothing ties them to this failure, or shows that they are innocent.
   std::vector<std::string> ruled_out;
   std::vector<std::string> next_steps;
 };

@@ -16,7 +16,7 @@
 
 namespace linkclash::environment {
 
-enum class Manager : std::uint8_t { pip, conda, dpkg, apk, checkout };
+enum class Manager : std::uint8_t { pip, conda, dpkg, apk, rpm, checkout };
 
 struct PackageFile {
   std::string path;
@@ -38,7 +38,9 @@ struct Package {
   std::vector<std::string> tags;  ///< Expanded wheel tags, as in cp312-cp312-manylinux_2_28_x86_64.
   std::string archive;            ///< The wheel or conda package that was named as a target; empty when installed.
 
-  [[nodiscard]] bool is_system() const { return manager == Manager::dpkg || manager == Manager::apk; }
+  [[nodiscard]] bool is_system() const {
+    return manager == Manager::dpkg || manager == Manager::apk || manager == Manager::rpm;
+  }
 };
 
 /// A path that several packages install with different contents.
@@ -79,7 +81,8 @@ struct Gap {
 };
 
 struct Interpreter {
-  std::string executable;  ///< The real path; empty when the target holds none, as with wheels.
+  std::string executable;    ///< The real path; empty when the target holds none, as with wheels.
+  bool is_embedded = false;  ///< It is a program of the user's, and the environment was set up for Python's own.
   int major = 3;
   int minor = 0;  ///< 0 when unknown, as with py3-none wheels.
   std::string prefix;

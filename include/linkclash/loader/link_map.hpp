@@ -26,6 +26,9 @@ enum class FoundBy : std::uint8_t {
   runpath,
   cache,
   default_folder,
+  own_folder,  ///< Windows: that of the file that was opened.
+  application_folder,
+  added_folder,
   assumption,  ///< See File::presence.
 };
 
@@ -99,7 +102,7 @@ struct StaticTls {
   Index crowded_out = none;    ///< Of LinkMap::oldest_static_tls only: the first object that found no room.
 };
 
-/// Cheap to copy. It follows glibc, musl or dyld, as the catalog's platform says. For one thread at a time.
+/// Cheap to copy. It follows glibc, musl, dyld or Windows, as the catalog's platform says. For one thread at a time.
 class LinkMap {
  public:
   /// An empty process.
@@ -116,6 +119,10 @@ class LinkMap {
   /// dlopen by `caller`, or by the program. On failure nothing changes. With `noload`, a file that is not loaded
   /// gives no root and no failure.
   OpenResult open(std::string_view name, OpenFlags flags, Index caller = none);
+
+  /// AddDllDirectory, and a change of PATH. Only Windows' loader heeds either once it runs.
+  void add_folder(std::string_view folder);
+  void set_path(std::string_view folders);
 
   [[nodiscard]] Index size() const;
   [[nodiscard]] const Loaded& operator[](Index index) const;

@@ -15,7 +15,10 @@ struct Traits {
   bool checks_versions = false;  ///< A library must define the symbol versions that its users need.
   bool has_tls_surplus = false;  ///< Libraries opened later get some static TLS, and a tunable adds to it.
   bool guards_stack = false;     ///< Some releases refuse a library that wants an executable stack.
-  std::string_view system;       ///< "Linux"
+  bool reuses_by_base_name = false;  ///< Any loaded file of a name answers for it, wherever it came from.
+  std::string_view triple;           ///< How a target triple ends.
+  std::string_view missing_symbol_complaint;
+  std::string_view system;  ///< "Linux"
   std::string_view static_tls_complaint;
   std::string_view hiding_flag;  ///< What keeps an archive's symbols private, up to the archive's name.
   /// The loader's own words for a library that it cannot find.

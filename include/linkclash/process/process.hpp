@@ -11,6 +11,7 @@
 
 #include "linkclash/loader/link_map.hpp"
 #include "linkclash/process/entry.hpp"
+#include "linkclash/process/native_loads.hpp"
 #include "linkclash/python/module.hpp"
 #include "linkclash/ruleset/hint.hpp"
 
@@ -28,7 +29,8 @@ struct Opening {
   bool guarded = false;  ///< The code catches a failure.
   bool on_use = false;   ///< Happens when a function is called, not at import.
   const ruleset::LibraryHint* hint = nullptr;
-  const loader::File* opener = nullptr;  ///< The library that `hint` is about.
+  const loader::File* opener = nullptr;  ///< The file whose own code makes the call, as it or `hint` shows.
+  bool is_guess = false;                 ///< Nothing shows that any user makes it do so.
   loader::Index first_new = 0;           ///< Objects from this index on came with it, or after.
   loader::OpenResult result;
 };
@@ -42,7 +44,7 @@ struct Variable {
 class Process {
  public:
   /// Starts `program`; see LinkMap::start.
-  Process(const loader::Catalog& catalog, std::span<const ruleset::LibraryHint> hints, const loader::File* program,
+  Process(const loader::Catalog& catalog, const NativeLoads& native, const loader::File* program,
           const Entry* entry = nullptr);
 
   /// Imports a module, opens a library, or makes a later operation. That is skipped if the process has already gone
@@ -50,7 +52,8 @@ class Process {
   void enter(const Entry& entry);
   /// Runs a module's operations with no entry to blame, as for the interpreter's start-up.
   void run(const python::Module& module);
-  /// Calls the functions of the scripts entered, and then each loaded library, which opens what its hint says.
+  /// Calls the functions of the scripts entered, and then each loaded library, which opens what its code or its hint
+  /// says.
   void use_libraries();
 
   [[nodiscard]] const loader::LinkMap& map() const { return map_; }
@@ -79,7 +82,7 @@ class Process {
   };
 
   const loader::Catalog* catalog_;
-  std::span<const ruleset::LibraryHint> hints_;
+  const NativeLoads* native_;
   loader::LinkMap map_;
   std::vector<const Entry*> entries_;
   std::vector<std::shared_ptr<const Opening>> openings_;
@@ -92,6 +95,7 @@ class Process {
   python::SourceLine flags_set_at_;
   std::size_t used_entries_ = 0;
   loader::Index used_objects_ = 0;
+  std::vector<loader::Index> called_;  ///< Those that have made the loads of their first call.
 };
 
 }  // namespace linkclash::process

@@ -21,6 +21,9 @@ class Simulator {
 
   /// Does the part of `entries` that leaves the catalog alone, so that another thread can use that meanwhile.
   void analyse_modules();
+  /// What native code opens itself.
+  [[nodiscard]] const NativeLoads& native() const;
+
   /// Every way in: modules, later loads, libraries that nothing needs, and the programs of a build tree or image.
   std::span<const Entry* const> entries();
   /// The entry for `import name`, or for the binary of that name. Throws Error when there is neither.
@@ -40,7 +43,7 @@ class Simulator {
   /// The entries that load a file on their own, the one to name in a report first.
   std::span<const Entry* const> entries_loading(const loader::File& file);
   /// Counts loads that fail, too.
-  Reach reach(const loader::File& file);
+  Certainty reach(const loader::File& file);
 
  private:
   struct State;

@@ -19,11 +19,13 @@ struct SourceLine {
 
 struct Operation {
   enum class Kind : std::uint8_t {
-    import_module,    ///< `module`, after its parents.
-    open_library,     ///< dlopen of `text`, a path or a bare name, with `flags`.
-    set_flags,        ///< sys.setdlopenflags(`flags`)
-    set_variable,     ///< os.environ[`text`] = `value`
-    attempt,          ///< Runs `body`; if a native load in it fails, the rest is skipped and `fallback` runs.
+    import_module,  ///< `module`, after its parents.
+    open_library,  ///< dlopen of `text`, a path or a bare name, with `flags`. `value` may be a KEY=VALUE that it needs.
+    call_library,  ///< The first call of each loaded library whose name matches `text`.
+    add_folder,    ///< os.add_dll_directory(`text`)
+    set_flags,     ///< sys.setdlopenflags(`flags`)
+    set_variable,  ///< os.environ[`text`] = `value`
+    attempt,       ///< Runs `body`; if a native load in it fails, the rest is skipped and `fallback` runs.
     unresolved_load,  ///< A library is opened, but analysis cannot tell which. `text` is the expression.
     fork,             ///< os.fork, or a process pool that starts by forking.
     sequence,         ///< Runs `body`: operations that may happen later, but only together.

@@ -20,10 +20,16 @@ std::string short_symbol(std::string_view symbol);
 std::string describe(const Chain& chain);
 /// "tests/test_a.py:3"
 std::string describe(const Location& location);
-/// What follows a finding's message and chains: files, details, symbols, witness, effect, order and fix. An empty
-/// label continues the line before. Long lists are cut short unless `verbose`.
+/// The message, with each package's version after its name.
+std::string headline(const Finding& finding);
+
+/// What the reader needs first: where, what will happen, and what to do.
+std::vector<Detail> outlook(const Finding& finding);
+
+/// What follows that and the chains: files, details, symbols and witness. An empty label continues the line before.
+/// Unless `verbose`, lists are cut short, and what only maintainers need is left out.
 std::vector<Detail> evidence(const Finding& finding, bool verbose);
-/// The chains and the evidence, as plain lines.
+/// The outlook, the chains and the evidence, as plain lines.
 std::vector<std::string> evidence_lines(const Finding& finding, bool verbose);
 
 std::size_t count(const std::vector<Finding>& findings, Severity severity);

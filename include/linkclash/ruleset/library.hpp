@@ -75,6 +75,7 @@ struct Library {
   std::vector<Registry> registries;
   std::vector<std::string> handles;   ///< Types that extension modules pass to each other in Cython's C APIs.
   std::vector<std::string> capsules;  ///< Names of Python capsules that carry its objects.
+  std::string handle_check;           ///< A module with this string refuses to start when the other's release differs.
   bool handles_are_private = false;   ///< Even another copy of the same release cannot use them.
 };
 

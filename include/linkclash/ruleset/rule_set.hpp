@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "linkclash/linkclash.hpp"
+#include "linkclash/ruleset/abi.hpp"
 #include "linkclash/ruleset/hint.hpp"
 #include "linkclash/ruleset/library.hpp"
 #include "linkclash/ruleset/runtimes.hpp"
@@ -21,6 +22,13 @@ struct Rule {
   std::string summary;                    ///< One line.
   std::string explanation;                ///< Paragraphs: what is detected, the harm, how it is graded.
   std::string fix;
+  std::string upstream;  ///< What those who build the files can do. It may be empty.
+};
+
+/// Packages that are often installed together, for `--against @NAME`.
+struct Stack {
+  std::string name;
+  std::vector<std::string> requirements;
 };
 
 struct RuleSet {
@@ -31,6 +39,9 @@ struct RuleSet {
   std::vector<Table> crashes;  ///< The files of rules/crashes/, which only triage interprets.
   std::vector<Table> runtime_files;
   Runtimes runtimes;  ///< What those say.
+  std::vector<Table> abi_files;
+  Abi abi;  ///< What those say.
+  std::vector<Stack> stacks;
 
   [[nodiscard]] const Rule* find_rule(std::string_view id) const;
   [[nodiscard]] const Library* find_library(std::string_view name) const;

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pytest
 
 from linkclash.pytest_plugin.controller import Controller
+from linkclash.pytest_plugin.parallel import ParallelWorker
 from linkclash.pytest_plugin.plan import make_plan
 from linkclash.pytest_plugin.selection import Selection, load_conftests_of
 from linkclash.pytest_plugin.unchecked import Unchecked
@@ -32,6 +33,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     if worker := Worker.connect():
         plugins.register(worker, "linkclash-worker")
         plugins.register(Selection(early_config, worker.group), "linkclash-selection")
+    elif node := ParallelWorker.connect():
+        plugins.register(node, "linkclash-worker")
+        plugins.register(Selection(early_config, node.group), "linkclash-selection")
     elif getattr(early_config.known_args_namespace, "linkclash", False):
         plan = make_plan(early_config)
         if plan.unread or plan.not_followed:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import json
 import os
 import signal
@@ -11,35 +10,41 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection, Iterator
+import uuid
+from collections.abc import Iterator
 
 import pytest
 
 from linkclash.pytest_plugin.channel import WORKER_VARIABLE, Channel, Message
-from linkclash.pytest_plugin.plan import Group
 
 START = "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); import pytest; sys.exit(pytest.main())"
 MOST_OUTPUT = 20_000
 
 
+def _coverage_variables(config: pytest.Config) -> dict[str, str]:
+    """pytest-cov combines the files that are named after its own, once the tests have run."""
+    measurer = getattr(config.pluginmanager.get_plugin("_cov"), "cov_controller", None)
+    if measurer is None:
+        return {}
+    return {"COVERAGE_FILE": f"{os.path.abspath(measurer.combining_cov.config.data_file)}.{uuid.uuid4().hex}"}
+
+
 class Child:
-    def __init__(
-        self, config: pytest.Config, path: list[str], number: int, group: Group, done: Collection[str]
-    ) -> None:
+    def __init__(self, config: pytest.Config, path: list[str], orders: Message) -> None:
         ours, theirs = socket.socketpair()
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-c", START, json.dumps(path), *map(str, config.invocation_params.args)],
                 cwd=config.invocation_params.dir,
-                env={**os.environ, WORKER_VARIABLE: str(theirs.fileno())},
+                env={**os.environ, **_coverage_variables(config), WORKER_VARIABLE: str(theirs.fileno())},
                 pass_fds=[theirs.fileno()],
                 stderr=self._stderr,
             )
         self._channel = Channel(ours)
         self._captured: list[int] = socket.recv_fds(ours, 1, 1)[1]
         self._forwarded = 0
-        self.send("group", number=number, group=dataclasses.asdict(group), done=list(done))
+        self.send("group", **orders)
 
     def send(self, event: str, **fields: object) -> None:
         with contextlib.suppress(ConnectionError):  # `messages` will find it dead.

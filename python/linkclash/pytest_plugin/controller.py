@@ -6,23 +6,25 @@ import sys
 
 import pytest
 
+from linkclash.pytest_plugin import parallel
 from linkclash.pytest_plugin.group_run import GroupRun
 from linkclash.pytest_plugin.plan import Plan
+from linkclash.pytest_plugin.reruns import tests_to_skip
 
 
 class Controller:
     def __init__(self, config: pytest.Config, plan: Plan) -> None:
         options = config.known_args_namespace
-        if getattr(options, "numprocesses", None) or getattr(options, "tx", None):
-            raise pytest.UsageError(
-                "--linkclash cannot be used with pytest-xdist here: each xdist worker imports every test file, and "
-                "these files clash. Drop -n, or run each command of `linkclash isolate --format pytest` with it."
-            )
         if getattr(options, "usepdb", False) or getattr(options, "trace", False):
             raise pytest.UsageError("--linkclash runs these tests in other processes, so debug one file without it")
         self._plan = plan
         self._sys_path = list(sys.path)
         self._runs: list[GroupRun] = []
+        self._is_parallel = False
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: pytest.Config) -> None:
+        self._is_parallel = parallel.switch_off(config)
 
     def pytest_report_header(self) -> str:
         count = len(self._plan.groups)
@@ -35,6 +37,10 @@ class Controller:
             if not session.shouldfail:
                 run.collect()
         nodeids = [nodeid for run in self._runs for nodeid in run.nodeids]
+        skipped = tests_to_skip(session.config, nodeids)
+        for run in self._runs:
+            run.skip(skipped)
+        nodeids = [nodeid for nodeid in nodeids if nodeid not in skipped]
         session.testscollected = len(nodeids)
         reporter = session.config.pluginmanager.get_plugin("terminalreporter")
         if reporter is not None and session.config.option.collectonly:
@@ -51,7 +57,7 @@ class Controller:
             raise session.Interrupted(f"{errors} error{'' if errors == 1 else 's'} during collection")
         for run in [] if session.config.option.collectonly else self._runs:
             if not session.shouldfail:
-                run.run()
+                run.run(in_parallel=self._is_parallel)
             if session.shouldfail:
                 raise session.Failed(session.shouldfail)
             if session.shouldstop:

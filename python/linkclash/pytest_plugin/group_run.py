@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import warnings
+from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Literal
@@ -31,15 +32,16 @@ class GroupRun:
         self.nodeids: list[str] = []
         self.collection_errors = 0
 
-    def collect(self) -> None:
+    def collect(self, *, in_parallel: bool = False) -> None:
         """Leaves a process waiting to run the tests. A file that crashes it is reported and left out."""
         while self._group.files:
             self.close()
-            self._child = Child(self._session.config, self._sys_path, self._number, self._group, self._done)
+            orders = {"number": self._number, "group": asdict(self._group), "done": list(self._done)}
+            self._child = Child(self._session.config, self._sys_path, {**orders, "in_parallel": in_parallel})
             current: Message = {"nodeid": "", "path": ""}
             for message in self._child.messages():
                 if message["event"] == "collected":
-                    self.nodeids = message["nodeids"]
+                    self.nodeids = self.nodeids if in_parallel else message["nodeids"]
                     return
                 if message["event"] == "collecting":
                     current = message
@@ -52,7 +54,14 @@ class GroupRun:
             self._drop_crashed(self._child, current)
         self.close()
 
-    def run(self) -> None:
+    def skip(self, nodeids: set[str]) -> None:
+        self._done |= nodeids
+        if nodeids and self._done.issuperset(self.nodeids):
+            self.close()
+
+    def run(self, *, in_parallel: bool) -> None:
+        if in_parallel and self._child is not None and self.nodeids:
+            self.collect(in_parallel=True)
         while self._child is not None and self._run_until_crash(self._child):
             if self._session.shouldfail or self._done.issuperset(self.nodeids):
                 break
@@ -92,7 +101,9 @@ class GroupRun:
         """Whether a test crashed the process, so that those after it need another."""
         session = self._session
         maxfail = session.config.option.maxfail
-        child.send("run", maxfail=maxfail - session.testsfailed if maxfail else 0)
+        if session.config.getoption("stepwise", False):
+            maxfail = session.testsfailed + (2 if session.config.getoption("stepwise_skip", False) else 1)
+        child.send("run", maxfail=maxfail - session.testsfailed if maxfail else 0, done=list(self._done))
         running: Message | None = None
         has_been_called = False
         status = None
@@ -105,8 +116,8 @@ class GroupRun:
                 report = self._report_in(message)
                 has_been_called = has_been_called or report.when == "call" or not report.passed
                 self._hook.pytest_runtest_logreport(report=report)
-            elif event == "finish" and running:
-                self._hook.pytest_runtest_logfinish(nodeid=running["nodeid"], location=tuple(running["location"]))
+            elif event == "finish":
+                self._hook.pytest_runtest_logfinish(nodeid=message["nodeid"], location=tuple(message["location"]))
                 running = None
             elif event == "warning":
                 self._replay_warning(message)
@@ -147,6 +158,7 @@ class GroupRun:
 
     def _report_in(self, message: Message) -> Any:
         data = message["data"]
+        data.pop("node", None)  # An xdist worker, which is not of this process.
         for key in ("location", "longrepr"):  # pytest insists on tuples, which JSON lacks.
             if isinstance(data.get(key), list):
                 data[key] = tuple(data[key])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import importlib
 from pathlib import Path
 
@@ -23,9 +22,11 @@ class Selection:
         self._own = {path for name in group.files for path in (Path(name), *Path(name).parents)}
         self._foreign = {path for name in group.others for path in (Path(name), *Path(name).parents)}
         load_conftests_of(config, group)
-        for module in group.import_first:
-            with contextlib.suppress(ImportError):  # The tests that need it will say so.
+        try:
+            for module in group.import_first:
                 importlib.import_module(module)
+        except Exception:  # Whatever a package raises. The group's own order of files is safe without it.
+            group.import_first = []
 
     def _is_left_out(self, path: Path) -> bool:
         return path not in self._own and (path in self._foreign or not self._group.takes_the_rest)

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import io
+import json
 import os
 import socket
+import tempfile
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import pytest
 
+from linkclash.pytest_plugin import parallel
 from linkclash.pytest_plugin.channel import WORKER_VARIABLE, Channel
 from linkclash.pytest_plugin.plan import Group
+from linkclash.pytest_plugin.reruns import leave_to_controller
 
 
 class Worker:
@@ -20,6 +25,7 @@ class Worker:
 
     def __init__(self, channel: Channel, orders: dict[str, Any]) -> None:
         self._channel = channel
+        self._orders = orders
         self._done = set(orders["done"])
         self._number = orders["number"]
         self.group = Group(**orders["group"])
@@ -42,6 +48,18 @@ class Worker:
     def pytest_configure(self, config: pytest.Config) -> None:
         self._config = config
         config.option.xmlpath = None
+        leave_to_controller(config)
+        if coverage := config.pluginmanager.get_plugin("_cov"):  # The controller reports on all groups together.
+            coverage.options.cov_report.clear()
+            coverage.options.cov_fail_under = 0
+        if self._orders["in_parallel"]:
+            folder = tempfile.TemporaryDirectory()
+            config.add_cleanup(folder.cleanup)
+            path = Path(folder.name, "orders.json")
+            path.write_text(json.dumps(self._orders), encoding="utf-8")
+            os.environ[parallel.ORDERS_VARIABLE] = str(path)
+        else:
+            parallel.switch_off(config)
         if config.option.basetemp:  # Each process empties its own.
             os.makedirs(config.option.basetemp, exist_ok=True)
             config.option.basetemp = os.path.join(config.option.basetemp, f"process-{self._number}")
@@ -70,9 +88,13 @@ class Worker:
         if orders is None or orders["event"] != "run":
             return True
         # The controller has weighed the errors of collection, and counts failures across all groups.
+        done = set(orders["done"])
+        session.items[:] = [item for item in session.items if item.nodeid not in done]
         session.testsfailed = 0
         session.shouldfail = False
         self._config.option.maxfail = orders["maxfail"]
+        if scheduler := self._config.pluginmanager.get_plugin("dsession"):
+            scheduler.maxfail = orders["maxfail"]
         return None
 
     def pytest_runtest_logstart(self, nodeid: str, location: tuple[str, int | None, str]) -> None:
@@ -81,8 +103,8 @@ class Worker:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._send_report("report", report)
 
-    def pytest_runtest_logfinish(self) -> None:
-        self._channel.send("finish")
+    def pytest_runtest_logfinish(self, nodeid: str, location: tuple[str, int | None, str]) -> None:
+        self._channel.send("finish", nodeid=nodeid, location=location)
 
     def pytest_warning_recorded(self, warning_message: warnings.WarningMessage, when: str, nodeid: str) -> None:
         if when != "config":  # The controller has met those itself.

@@ -32,7 +32,9 @@ void report_step(const Step& step, const Machine& machine, Observer& observer) {
 
 bool Walker::can_walk(const Object& object) {
   const Header& header = object.header();
-  return Decoder::supports(header.arch) && (header.kind == ObjectKind::shared || header.kind == ObjectKind::executable);
+  // Windows passes arguments in other registers.
+  return header.format != Format::pe && Decoder::supports(header.arch) &&
+         (header.kind == ObjectKind::shared || header.kind == ObjectKind::executable);
 }
 
 Walker::Walker(const Object& object, const Limits& limits)

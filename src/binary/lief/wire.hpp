@@ -60,6 +60,15 @@ inline auto fields(macho::Export& it) { return std::tie(it.name, it.flags, it.va
 inline auto fields(macho::Bind& it) { return std::tie(it.name, it.address, it.ordinal, it.may_be_missing, it.lazy); }
 inline auto fields(macho::SymbolEntry& it) { return std::tie(it.name, it.value, it.description, it.type, it.section); }
 
+inline auto fields(pe::Tables& it) {
+  return std::tie(it.machine, it.is_64_bit, it.is_library, it.linker_major, it.linker_minor, it.file_version,
+                  it.sections, it.libraries, it.exports);
+}
+inline auto fields(pe::Section& it) { return std::tie(it.address, it.offset, it.size, it.flags); }
+inline auto fields(pe::Library& it) { return std::tie(it.name, it.is_delayed, it.imports); }
+inline auto fields(pe::Import& it) { return std::tie(it.name, it.number); }
+inline auto fields(pe::Export& it) { return std::tie(it.name, it.number, it.address, it.is_forwarded); }
+
 template <typename Item>
 void encode(Item& item, std::string& message) {
   if constexpr (std::is_integral_v<Item>) {

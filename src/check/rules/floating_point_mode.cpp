@@ -12,7 +12,7 @@ Hazard report(const process::Process& process, loader::Index index, const std::s
   const File& file = process.file(index);
   const process::Entry* entry = process.opening_of(index).entry;
   const bool is_loose =
-      entry != nullptr && entry->kind == process::Entry::Kind::library && entry->reach != process::Reach::certain;
+      entry != nullptr && entry->kind == process::Entry::Kind::library && entry->reach != process::Certainty::certain;
   Hazard hazard("floating-point-mode", Conflict::proven, Reach::at_load, facts::owner_identity(file, file));
   if (is_loose) hazard.excuse = Excuse::optional;
   hazard.calls = {source};

@@ -46,15 +46,15 @@ void audit(const Context& context, Hazards& hazards) {
   const Index preloaded = start.index_of(context.rules.runtimes.locale.soname);
   if (!context.loader.merges_unique) return;
   for (const File* leaker : facts::leaked_cxx_runtimes(context)) {
-    const process::Reach reach = context.simulator.reach(*leaker);
-    if (reach == process::Reach::none || leaker->object->header().kind != binary::ObjectKind::shared) continue;
+    const process::Certainty reach = context.simulator.reach(*leaker);
+    if (reach == process::Certainty::none || leaker->object->header().kind != binary::ObjectKind::shared) continue;
     if (facts::facet_id_in(context, *leaker)->linkage != binary::Linkage::unique) continue;
     // A release is sure to meet the shared runtime. One that the process starts with serves every copy.
     const bool is_release = facts::is_up_for_release(*leaker);
     const bool is_served = preloaded != loader::none && start.is_global(preloaded) && !is_release;
     Hazard& hazard =
         hazards.emplace_back(describe_leak(context, *leaker, "the shared libstdc++ of any other C++ library"));
-    if (!is_release || reach != process::Reach::certain) hazard.reach = Reach::unknown;
+    if (!is_release || reach != process::Certainty::certain) hazard.reach = Reach::unknown;
     if (is_served) {
       hazard.conflict = Conflict::none;
       continue;

@@ -50,7 +50,7 @@ bool is_null_function(const Symbol& symbol) {
 /// Whether a second copy is likely to be in the process, or to do harm when it is.
 bool is_risky(const Context& context, const File& file, const Library& library, std::size_t exported) {
   // Mach-O imports name their library, so a strong export captures only flat lookups.
-  if (file.object->header().format == binary::Format::macho) return false;
+  if (file.object->header().format != binary::Format::elf) return false;
   // The manylinux compilers link the newer parts of libstdc++ into every file. A whole copy has the locales too.
   const ruleset::Locale& locale = context.rules.runtimes.locale;
   if (library.name == locale.library) return file.object->defines(locale.counter);

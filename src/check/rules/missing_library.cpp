@@ -128,10 +128,17 @@ Hazard report(const Context& context, const process::Process& process, const Ope
   if (!failure.need.sought.empty()) hazard.detail("sought in", in_words(failure.need.sought, 8));
   weigh_demand(context, hazard, opening, failure);
   weigh_absence(context, hazard, process, failure.need.request);
+  if (context.loader.reuses_by_base_name)
+    hazard.fix =
+        "Install what brings the DLL, and give its folder to os.add_dll_directory: Python does not search PATH. If it "
+        "only arrives at run time, say so with --provided NAME.";
   if (const File* library = facts::namesake(context, failure.need.request); library != nullptr && file != nullptr) {
     hazard.detail("not on the path", library->label);
-    hazard.fix = concat("add the folder of ", library->label, " to the run path of ", file->label,
-                        ", or load that library first");
+    hazard.fix = context.loader.reuses_by_base_name
+                     ? concat("Before the import, give the folder of ", library->label,
+                              " to os.add_dll_directory, or copy the file beside ", file->label, '.')
+                     : concat("add the folder of ", library->label, " to the run path of ", file->label,
+                              ", or load that library first");
     const bool matters = hazard.excuse == Excuse::none && hazard.conflict != Conflict::none;
     if (matters && bringer(context, opening, failure) != nullptr) hazard.blame(*library);
   }

@@ -3,6 +3,7 @@
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/facts/abi_twins.hpp"
 #include "linkclash/facts/missing_symbols.hpp"
 
 namespace linkclash::check {
@@ -29,10 +30,12 @@ void weigh(const Context& context, const process::Process& process, const proces
   const bool is_version = failure.kind == Failure::Kind::missing_version;
   if (opening.entry == nullptr) {
     hazard.excuse = Excuse::optional;
-  } else if (opening.entry->kind == Entry::Kind::library && opening.hint == nullptr) {
+  } else if (opening.entry->kind == Entry::Kind::library && opening.opener == nullptr) {
     // A host may supply a plug-in's symbols, but it cannot add a version to another library.
     hazard.reach = Reach::at_load;
     hazard.excuse = is_version ? Excuse::none : Excuse::optional;
+  } else if (demand == Demand::plug_in) {
+    hazard.reach = Reach::at_load;  // Its host is there, and has not supplied them.
   } else if (demand == Demand::optional) {
     // A package has no reason to expect that of a package it was built against, so its handler may well not cope.
     if (!opening.guarded || opening.on_use || library == nullptr || library->package == nullptr) return;
@@ -43,6 +46,16 @@ void weigh(const Context& context, const process::Process& process, const proces
     if (demand != Demand::required) hazard.excuse = Excuse::optional;
     if (!process.unresolved().empty() || !failing_file(failure)->in_target) hazard.reach = Reach::unknown;
   }
+}
+
+/// No host supplies a symbol that only differs from a linked library's by its ABI.
+void explain_twin(Hazard& hazard, const File& file, const facts::Twin& twin) {
+  if (hazard.excuse == Excuse::optional) hazard.excuse = Excuse::none;
+  hazard.message = concat(owner_name(file), " and ", owner_name(*twin.file), " were built with different ", twin.what);
+  hazard.difference = concat(file.label, " asks for ", demangle(twin.missing), ", and ", twin.file->label, " has ",
+                             demangle(twin.defined));
+  hazard.fix = concat("Build both with the same ", twin.cure, ", or install builds that were.");
+  hazard.blame(*twin.file);
 }
 
 Hazard report(const Context& context, const process::Process& process, const process::Opening& opening,
@@ -64,8 +77,8 @@ Hazard report(const Context& context, const process::Process& process, const pro
                                        " than the one that it gets")
                               : concat(owner_name(file), " needs ", counted(failure.symbols.size(), "symbol"),
                                        " that no loaded library defines");
-  hazard.effect =
-      effect_of(opening, is_version ? concat("version `", first, "' not found") : concat("undefined symbol: ", first));
+  hazard.effect = effect_of(opening, is_version ? concat("version `", first, "' not found")
+                                                : concat(context.loader.missing_symbol_complaint, ": ", first));
   show_failure(hazard, context, opening, failure, "cannot be loaded");
   if (library != nullptr) {
     hazard.blame(*library).detail("gets", library->label);
@@ -74,6 +87,8 @@ Hazard report(const Context& context, const process::Process& process, const pro
                           " that were built for each other, or rebuild ", owner_name(file), " against this one.");
     }
   }
+  if (const auto twin = facts::twin_of_other_abi(context, *failure.attempt, failure.at, failure.symbols))
+    explain_twin(hazard, file, *twin);
   for (const Name name : failure.symbols) hazard.symbol(file, name);
   hazard.yields_to = {"soname-collision"};
   hazard.follows_from = {"overwritten-file"};
@@ -85,11 +100,26 @@ void inspect(const Context& context, const process::Process& process, Hazards& h
     if (failure.at == loader::none || failure.symbols.empty() || is_lost_to_collision(failure)) return;
     // Loose libraries are opened by hosts that supply what they lack.
     const Entry* entry = opening.entry;
-    if (entry != nullptr && entry->kind == Entry::Kind::library && entry->reach != process::Reach::certain) return;
+    if (entry != nullptr && entry->kind == Entry::Kind::library && entry->reach != process::Certainty::certain) return;
     hazards.push_back(report(context, process, opening, failure));
   };
   for_each_failure(process, Failure::Kind::missing_version, visit);
   for_each_failure(process, Failure::Kind::missing_symbol, visit);
+  // A function that is bound lazily is missed only when it is called.
+  for (loader::Index index = 0; index < process.map().size(); ++index) {
+    const File& file = process.file(index);
+    const auto twin =
+        facts::twin_of_other_abi(context, process.map(), index, facts::undefined_everywhere(context, file));
+    if (!twin) continue;
+    const facts::Route& route = facts::route_to(context, process, index, std::array{twin->missing});
+    Hazard hazard("missing-symbol", Conflict::proven, route.reach,
+                  concat("symbol ", facts::owner_identity(file, *twin->file)));
+    hazard.calls = route.calls;
+    hazard.effect = concat("the load or the first call fails: undefined symbol: ", demangle(twin->missing));
+    hazard.show(process, index, "lacks it").symbol(file, twin->missing);
+    explain_twin(hazard, file, *twin);
+    hazards.push_back(std::move(hazard));
+  }
 }
 
 }  // namespace

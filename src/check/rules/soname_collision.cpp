@@ -84,7 +84,7 @@ std::optional<Hazard> failed_request(const Context& context, const process::Proc
   // Code that catches the failure is no excuse: it loses a library that works without the other package.
   Hazard hazard = word(process, collision, Conflict::proven, Reach::at_load);
   const std::string lost = versions.empty() ? demangle(symbols.front()) : versions.front().str();
-  hazard.effect = versions.empty() ? concat("ImportError: undefined symbol: ", lost)
+  hazard.effect = versions.empty() ? concat("ImportError: ", context.loader.missing_symbol_complaint, ": ", lost)
                                    : concat("ImportError: version `", lost, "' not found");
   if (collision.opening->guarded && collision.opening->result.root == loader::none) {
     hazard.detail("caught", "the code catches the failure, and either reports it or goes on without the library");

@@ -30,6 +30,13 @@ Hazard report(const ruleset::Library& library, const facts::HandleUser& one, con
         "one copy works on objects that the other made: a crash, wrong results, or an import that fails on a version "
         "check";
   }
+  const auto checks = [&](const facts::HandleUser& user) {
+    return !library.handle_check.empty() && component::has_constant(*user.module->object, library.handle_check);
+  };
+  if (are_known && !agree && (checks(one) || checks(other))) {
+    hazard.conflict = Conflict::proven;
+    hazard.effect = concat("the import fails with \"", library.handle_check, '"');
+  }
   if (!are_known && !library.handles_are_private) hazard.doubt("the version of a copy could not be read");
   if (are_known && !agree)
     hazard.difference = concat(library.name, ' ', one.version, " in ", one.holder->label, ", and ", other.version,

@@ -3,6 +3,7 @@
 // dyld does this to weak definitions only, and there the rule is weak-coalescing.
 #include "../build_targets.hpp"
 #include "../mismatch_hazards.hpp"
+#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/check/check.hpp"
 
@@ -57,6 +58,12 @@ Hazard word(const Context& context, const process::Process& process, const Meeti
   hazard.show(process, meeting.from,
               concat("loses ", counted(lost.size(), "symbol"), lost.front()->reference->defined ? " of its own" : ""));
   hazard.show_promotion(context.environment, process, meeting.to);
+  const process::Opening* promotion = process.promotion_of(meeting.to);
+  if (harms && promotion != nullptr && promotion->first_new > 0) {
+    hazard.upstream =
+        concat("Open ", base_name(meeting.captor->path), " without RTLD_GLOBAL, or hide the code that it bundles with ",
+               context.loader.hiding_flag, "ALL or a version script.");
+  }
   hazard.yields_to = {"double-initialization", "duplicate-registration"};
   return hazard;
 }

@@ -35,7 +35,7 @@ Names required_names(const Context& context) {
   Names required;
   for (const process::Entry* entry : context.simulator.entries()) {
     for (const auto& opening : context.simulator.alone(*entry).openings()) {
-      if (opening->guarded || entry->reach != process::Reach::certain) continue;
+      if (opening->guarded || entry->reach != process::Certainty::certain) continue;
       for (const loader::Failure& failure : opening->result.failures) {
         if (failure.kind != loader::Failure::Kind::unreadable) continue;
         required.emplace(base_name(failure.at == loader::none ? opening->request : failure.need.request.view()));

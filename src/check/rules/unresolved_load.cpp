@@ -1,5 +1,6 @@
-// Says where the audit lost sight of what gets loaded. What an import may make global, or is in the user's own source, is a warning
-// for each place. The rest is one note for each package, and one for all the native code that calls dlopen itself.
+// Says where the audit lost sight of what gets loaded. What an import may make global, or is in the user's own source,
+// is a warning for each place. The rest is one note for each package, and one for all the native code that computes
+// what it opens.
 #include <map>
 #include <set>
 
@@ -98,8 +99,8 @@ void audit_source(const Context& context, Hazards& hazards) {
         concat(name, " has ", counted(places.size(), "place"), " where a load or an import was not followed");
     hazard.effect = hidden_clash;
     for (const Unfollowed* place : places) {
-      hazard.detail(
-          "at", concat(facts::describe(environment, place->where), ' ', what_happens(place->kind), place->may_be_global ? ", and may load globally: " : ": ", place->text));
+      hazard.detail("at", concat(facts::describe(environment, place->where), ' ', what_happens(place->kind),
+                                 place->may_be_global ? ", and may load globally: " : ": ", place->text));
       add_once(hazard.files, environment.tree->display(place->where.file));
     }
     if (const environment::Package* package = environment.owner(places.front()->where.file)) hazard.blame(*package);
@@ -107,28 +108,30 @@ void audit_source(const Context& context, Hazards& hazards) {
   }
 }
 
+Hazard computed_global_load(const loader::File& file) {
+  Hazard hazard("unresolved-load", Conflict::indicated, Reach::unknown, concat("dlopen in ", facts::identity(file)));
+  hazard.message = concat(file.label, " opens a library globally as it loads, and computes its name");
+  hazard.effect = hidden_clash;
+  return hazard.blame(file);
+}
+
 void audit_native_code(const Context& context, Hazards& hazards) {
-  static const Name dlopen("dlopen");
-  static const Name dlmopen("dlmopen");
-  const environment::Environment& environment = context.environment;
-  const loader::LinkMap& at_start = context.simulator.base().map();
   std::map<std::string, std::set<std::string>> by_owner;
   std::set<std::string> files;
-  for (const loader::File* file : context.catalog.known()) {
-    // Python's own calls are the imports and the ctypes loads, which are followed.
-    if (file->object == nullptr || !file->in_target || environment.is_standard(file->path) ||
-        at_start.index_of(*file) != loader::none)
-      continue;
-    if (context.simulator.reach(*file) == process::Reach::none ||
-        !(file->object->imports(dlopen) || file->object->imports(dlmopen)))
-      continue;
-    by_owner[file->package != nullptr ? file->package->name : "no package"].emplace(base_name(file->path));
-    files.insert(file->display);
+  for (const loader::File* file : context.catalog.files()) {
+    if (context.simulator.reach(*file) == process::Certainty::none) continue;
+    for (const binary::LibraryLoad& load : context.simulator.native().of(*file)) {
+      if (!load.name.empty()) continue;
+      // Every plug-in of a program's tree is tried with the program's flags.
+      if (load.at_load && load.flags.global && context.modules != nullptr)
+        hazards.push_back(computed_global_load(*file));
+      by_owner[file->package != nullptr ? file->package->name : "no package"].emplace(base_name(file->path));
+      files.insert(file->display);
+    }
   }
   if (files.empty()) return;
   Hazard hazard("unresolved-load", Conflict::none, Reach::unknown, "dlopen in native code");
-  hazard.message =
-      concat("native code can open libraries with its own dlopen calls, in ", counted(files.size(), "file"));
+  hazard.message = concat("native code opens libraries whose names it computes, in ", counted(files.size(), "file"));
   hazard.effect = "a clash with a plug-in or back end that is opened so may be missing from the report";
   hazard.files.assign(files.begin(), files.end());
   for (const auto& [owner, names] : by_owner) {

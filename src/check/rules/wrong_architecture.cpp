@@ -16,7 +16,10 @@ constexpr std::string_view rule = "wrong-architecture";
 
 std::string platform_name(const File& file) {
   const binary::Header& header = file.object->header();
-  return concat(header.format == binary::Format::macho ? "macOS " : "Linux ", to_string(header.arch));
+  return concat(header.format == binary::Format::macho ? "macOS "
+                : header.format == binary::Format::pe  ? "Windows "
+                                                       : "Linux ",
+                to_string(header.arch));
 }
 
 /// A wheel's files are for wheel-tag-mismatch to judge.

@@ -15,7 +15,7 @@ bool is_useful(const Value& result) {
 }
 
 bool is_named_like_library(std::string_view file) {
-  return contains(base_name(file), ".so") || file.ends_with(".dylib");
+  return contains(base_name(file), ".so") || file.ends_with(".dylib") || file.ends_with(".dll");
 }
 
 bool is_logging(std::string_view name) {
@@ -68,10 +68,12 @@ Value Calls::evaluate_call(const Node& node) {
 /// Code that is not followed may open a library if it is named so, or is handed one, or is handed something that loads.
 void Calls::call_unknown(const Node& node, const Value& callee, const Call& call) {
   const std::string_view name = final_name(node);
-  if (traits_of_calling(name) == Trait::loads && !contains(lower(call.spelling), "windll")) {
+  if (traits_of_calling(name) == Trait::loads && (target_.is_windows() || !contains(lower(call.spelling), "windll"))) {
     // Such as TF_LoadLibrary, or the dlopen of a compiled cffi module.
     if (name == "setdlopenflags") {
       py_.recorder.set_flags(call.at(0), call.spelling);
+    } else if (name == "load_extension") {
+      open_sqlite_extension(py_, call);
     } else if (name.ends_with("DLL") || is_named_like_library(call.at(0).text())) {
       py_.recorder.open_library(
           call.at(0, "name"), name.ends_with("DLL") || call.at(1).is_number() ? call.at(1, "mode") : Value::integer(0),

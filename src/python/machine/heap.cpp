@@ -10,6 +10,8 @@ Value Heap::text(std::string_view content, Type type) {
   // A short string is kept whatever the fuel, because it may be a name that a module is set up with.
   constexpr std::size_t always_kept = 4096;
   if (!py_.budget.spend(content.size() / Budget::bytes_a_step) && content.size() > always_kept) return {};
+  // The tree's paths have one kind of separator.
+  if (content.starts_with('/') && target_.is_windows()) return {type, arena_.keep(replace_all(content, "\\", "/"))};
   return content.empty() ? Value(type, "") : Value(type, arena_.keep(content));
 }
 

@@ -19,6 +19,7 @@ struct Installation {
 
   [[nodiscard]] const environment::Interpreter& python() const { return *environment.python; }
   [[nodiscard]] const source::Tree& tree() const { return *environment.tree; }
+  [[nodiscard]] bool is_windows() const { return platform.loader == LoaderKind::windows; }
   [[nodiscard]] bool is_macos() const { return platform.loader == LoaderKind::dyld; }
 };
 

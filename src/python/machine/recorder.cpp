@@ -66,7 +66,8 @@ Operations opens_and_forks(Operations operations) {
     operation.fallback = opens_and_forks(std::move(operation.fallback));
   }
   std::erase_if(operations, [](const Operation& operation) {
-    return operation.kind != Kind::open_library && operation.kind != Kind::fork && operation.body.empty();
+    return operation.kind != Kind::open_library && operation.kind != Kind::add_folder && operation.kind != Kind::fork &&
+           operation.body.empty();
   });
   return operations;
 }
@@ -82,6 +83,7 @@ Value Recorder::flag_named(std::string_view name) const {
 }
 
 OpenFlags Recorder::to_flags(std::int64_t bits) const {
+  if (target_.is_windows()) return {.searches_path = (bits & searches_path) != 0};
   const auto is_set = [&](std::string_view name) { return (bits & flag_named(name).number()) != 0; };
   return {is_set("RTLD_GLOBAL"), is_set("RTLD_LOCAL"), is_set("RTLD_LAZY"), is_set("RTLD_DEEPBIND"),
           is_set("RTLD_NOLOAD")};
@@ -127,7 +129,8 @@ void Recorder::unfollowed(Unfollowed::Kind kind, std::string_view text, bool may
   constexpr std::size_t longest_text = 200;
   ModuleState& module = *run_->module;
   if (module.is_standard) return;
-  Unfollowed place{.kind = kind, .where = where.file.empty() ? here() : where,
+  Unfollowed place{.kind = kind,
+                   .where = where.file.empty() ? here() : where,
                    .text = std::string(text.substr(0, std::min(text.find('\n'), longest_text))),
                    .may_be_global = may_be_global,
                    .is_own = module.is_own,
@@ -157,7 +160,9 @@ void Recorder::open_library(const Value& file, const Value& mode, std::string_vi
   const bool may_be_global =
       flags.global || (!is_mode_known && ((mode.is_vague() && !run_->surveying) || py_.lookahead.mentions_global()));
   if (is_missing && file.guessed()) unfollowed(Unfollowed::Kind::library, spelling);
-  if ((is_missing || name.ends_with(".dll")) && (py_.exceptions.raise("OSError") || run_->surveying)) return;
+  if ((is_missing || (name.ends_with(".dll") && !target_.is_windows())) &&
+      (py_.exceptions.raise("OSError") || run_->surveying))
+    return;
   // A relative path depends on the working folder.
   if (!file.is_pathlike() || (is_path && name[0] != '/' && name[0] != '@') || (is_missing && is_unsure)) {
     unfollowed(Unfollowed::Kind::library, spelling, may_be_global);

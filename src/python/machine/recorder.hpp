@@ -10,6 +10,9 @@ class Recorder : public Part {
  public:
   using Part::Part;
 
+  /// A bit of a mode, for Windows alone; see OpenFlags.
+  static constexpr std::int64_t searches_path = 1 << 28;
+
   void emit(Operation operation);
   /// Emits again what was recorded for another module.
   void replay(const Operations& operations);

@@ -196,6 +196,16 @@ void Registry::apply_hints(ModuleState& module) {
         py_.recorder.emit({.kind = Operation::Kind::open_library, .text = file, .flags = {.global = hint.global}});
       }
     }
+    for (const std::string& name : hint.names) {
+      const Operation open{.kind = Operation::Kind::open_library,
+                           .where = {Name(module.module.path), 1},
+                           .text = name,
+                           .value = hint.if_variable,
+                           .flags = {.global = hint.global}};
+      py_.recorder.emit({.kind = Operation::Kind::attempt, .body = {open}});
+    }
+    for (const std::string& pattern : hint.calls)
+      py_.recorder.emit({.kind = Operation::Kind::call_library, .text = pattern});
     run_->operations = usual;
     py_.recorder.start_stretch();
   }

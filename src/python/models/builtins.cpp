@@ -175,7 +175,8 @@ Value has_attribute(Analyser& py, const Call& call) {
 }
 
 Value get_attribute(Analyser& py, const Call& call) {
-  const bool is_ctypes = call.at(0).text() == "ctypes.cdll" || (call.at(0).is(Type::module) && call.at(0).as<ModuleState>().module.name == "ctypes");
+  const bool is_ctypes = call.at(0).text() == "ctypes.cdll" ||
+                         (call.at(0).is(Type::module) && call.at(0).as<ModuleState>().module.name == "ctypes");
   if (is_ctypes && !call.at(1).is(Type::text)) py.recorder.unfollowed(Unfollowed::Kind::code, call.spelling);
   if (!call.at(2).is_bound())
     return call.at(1).is(Type::text) ? py.attributes.attribute(call.at(0), call.at(1).text()) : Value();

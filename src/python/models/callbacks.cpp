@@ -68,7 +68,8 @@ Value map_with_stars(Analyser& py, const Call& call) {
 /// The block of the `with` is not known here, so the manager is left as it is when entered.
 Value enter_context(Analyser& py, const Call& call) {
   if (call.at(1).is(Type::context) && py.lookahead.leads_to_load(call.at(1).as<Method>().function))
-    py.recorder.unfollowed(Unfollowed::Kind::code, call.spelling, py.lookahead.mentions_global() && !py.run().surveying);
+    py.recorder.unfollowed(Unfollowed::Kind::code, call.spelling,
+                           py.lookahead.mentions_global() && !py.run().surveying);
   return call.at(1).or_else({});
 }
 

@@ -26,7 +26,8 @@ std::string cached_name(const Installation& target, std::string_view prefix) {
     const Blob cache = target.tree().read("/etc/ld.so.cache");
     for (const loader::CacheEntry& entry : loader::parse_ld_cache(cache.data)) {
       const binary::Object* object = entry.name.starts_with(prefix) ? target.files.object(entry.path) : nullptr;
-      if (object != nullptr && (target.platform.arch == Arch::unknown || object->header().arch == target.platform.arch)) return std::string(entry.name);
+      if (object != nullptr && (target.platform.arch == Arch::unknown || object->header().arch == target.platform.arch))
+        return std::string(entry.name);
     }
   } catch (const Error&) {
     return {};  // Python goes on to ask the linker.
@@ -51,12 +52,21 @@ std::vector<std::string> linker_folders(Analyser& py) {
   return folders;
 }
 
+Value find_on_path(Analyser& py, std::string_view name) {
+  for (const std::string_view folder : split(environment_variable(py, Value::literal("PATH")).text(), ';')) {
+    const std::string path = join_path(folder, concat(name, lower(name).ends_with(".dll") ? "" : ".dll"));
+    if (path.starts_with('/') && py.target().tree().is_file(path)) return py.heap.text(path);
+  }
+  return Value::none().guessed_if(true);
+}
+
 }  // namespace
 
 Value find_library(Analyser& py, const Call& call) {
   if (!call.at(0).is(Type::text) || !py.budget.spend(Budget::steps_a_match * 4)) return {};
   const Installation& target = py.target();
   const std::string_view name = call.at(0).text();
+  if (target.is_windows()) return find_on_path(py, name);
   if (name == "c" || name == "m" || name == "dl" || name == "pthread" || name == "System") {
     if (target.is_macos()) return Value::literal("/usr/lib/libSystem.B.dylib");
     if (name == "c") return Value::literal("libc.so.6");

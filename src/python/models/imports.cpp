@@ -16,7 +16,8 @@ std::string requested_name(const Call& call) {
 
 /// What the functions of an installed module import is not recorded, known or not.
 Value unknown_import(Analyser& py, const Call& call) {
-  if (py.run().module->stage != ModuleState::Stage::done || py.run().module->is_own) py.recorder.unfollowed(Unfollowed::Kind::import, call.spelling);
+  if (py.run().module->stage != ModuleState::Stage::done || py.run().module->is_own)
+    py.recorder.unfollowed(Unfollowed::Kind::import, call.spelling);
   return {};
 }
 

@@ -12,7 +12,7 @@ const std::unordered_map<std::string_view, Members>& registry() {
     std::unordered_map<std::string_view, Members> all;
     for (const auto models :
          {builtin_models(), text_models(), container_models(), path_models(), system_models(), import_models(),
-          site_models(), native_models(), pattern_models(), callback_models(), data_models()}) {
+          site_models(), native_models(), windows_models(), pattern_models(), callback_models(), data_models()}) {
       for (const NamedModel& model : models) {
         for (const std::string_view name : split(model.names, ' ')) all[parent_name(name)][leaf_name(name)] = &model;
       }
@@ -47,7 +47,7 @@ bool is_modelled(std::string_view owner, std::string_view name) { return find_mo
 bool has_models(std::string_view module) { return registry().contains(canonical_module(module)); }
 
 std::string_view canonical_module(std::string_view module) {
-  if (module == "posixpath") return "os.path";
+  if (module == "posixpath" || module == "ntpath") return "os.path";
   if (module == "posix") return "os";
   if (module == "importlib_resources") return "importlib.resources";
   if (module == "importlib_metadata") return "importlib.metadata";

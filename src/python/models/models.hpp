@@ -32,6 +32,7 @@ std::span<const NamedModel> system_models();
 std::span<const NamedModel> import_models();
 std::span<const NamedModel> site_models();
 std::span<const NamedModel> native_models();
+std::span<const NamedModel> windows_models();
 std::span<const NamedModel> pattern_models();
 std::span<const NamedModel> callback_models();
 std::span<const NamedModel> data_models();
@@ -58,6 +59,9 @@ std::vector<std::string> expand_pattern(Analyser& py, std::string_view pattern, 
 Value read_text_file(Analyser& py, const Value& path);
 /// A guess at /proc/self/maps: the libraries that the running module has opened, and those that they need.
 Value mapped_libraries(Analyser& py);
+/// The `load_extension` of a connection, which is seldom made where analysis can see it.
+void open_sqlite_extension(Analyser& py, const Call& call);
+
 /// ctypes.util.find_library
 Value find_library(Analyser& py, const Call& call);
 /// The text of a path, or of an object that has __fspath__. Any other value is returned as it is.

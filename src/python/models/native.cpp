@@ -14,7 +14,11 @@ Value library(Analyser& py, const Value& name) { return py.heap.record("Library"
 
 Value open_with_ctypes(Analyser& py, const Call& call) {
   const Value name = as_path(py, call.at(0, "name"));
-  const Value mode = call.at(1, "mode");
+  Value mode = call.at(1, "mode");
+  // A winmode of 0 asks for the old search.
+  const Value winmode = call.named("winmode");
+  if (py.target().is_windows())
+    mode = Value::integer(winmode.is_number() && winmode.number() == 0 ? Recorder::searches_path : 0);
   if (call.at(2, "handle").is_absent() || call.partial) {
     py.recorder.open_library(name, mode, call.spelling);
   }
@@ -35,7 +39,10 @@ Value open_with_cffi(Analyser& py, const Call& call) {
     name = find_library(py, {{name}});
     if (name.is(Type::none) && py.exceptions.raise("OSError")) return {};
   }
-  py.recorder.open_library(name, call.at(2, "flags").or_else(Value::integer(0)), call.spelling);
+  py.recorder.open_library(name,
+                           py.target().is_windows() ? Value::integer(Recorder::searches_path)
+                                                    : call.at(2, "flags").or_else(Value::integer(0)),
+                           call.spelling);
   return library(py, name);
 }
 
@@ -47,7 +54,7 @@ Value open_with_numpy(Analyser& py, const Call& call) {
   const Installation& target = py.target();
   const std::string_view folder = target.tree().is_directory(beside.text()) ? beside.text() : dir_name(beside.text());
   std::vector<std::string> suffixes = target.python().extension_suffixes;
-  suffixes.insert(suffixes.end(), {".dylib", ""});
+  suffixes.insert(suffixes.end(), {".dylib", ".dll", ""});
   for (const std::string& suffix : suffixes) {
     const std::string path = join_path(folder, concat(name.text(), suffix));
     if (target.tree().is_file(path)) return open_with_ctypes(py, {{py.heap.text(path)}, {}, false, call.spelling});
@@ -81,7 +88,8 @@ Value start_workers(Analyser& py, const Call& call) {
   const Value context = call.named("mp_context").or_else(call.at(0));
   if (context.is(Type::instance) && context.as<Instance>().model == "Context") method = field_of({{context}}, "method");
   if (call.named("mp_context").is(Type::unknown)) return {};
-  const bool forks_by_default = py.target().python().minor < (py.target().is_macos() ? 8 : 14);
+  const bool forks_by_default =
+      !py.target().is_windows() && py.target().python().minor < (py.target().is_macos() ? 8 : 14);
   return (method.is_absent() ? forks_by_default : method.text() == "fork") ? fork_now(py, call) : Value();
 }
 
@@ -128,6 +136,24 @@ constexpr NamedModel models[] = {
 }  // namespace
 
 std::span<const NamedModel> native_models() { return models; }
+
+// sqlite3_load_extension tries the name, and then the name with the platform's suffix. It opens either globally.
+void open_sqlite_extension(Analyser& py, const Call& call) {
+  Value name = as_path(py, call.at(0));
+  if (!name.is_pathlike()) {
+    // Other things than databases have extensions.
+    if (!name.is_absent()) py.recorder.unfollowed(Unfollowed::Kind::library, call.spelling);
+    return;
+  }
+  const bool has_suffix = contains(base_name(name.text()), ".");
+  if (has_suffix && !contains(name.text(), ".so") && !name.text().ends_with(".dylib") && !name.text().ends_with(".dll"))
+    return;
+  if (!has_suffix)
+    name = py.heap.text(concat(name.text(), py.target().is_macos()     ? ".dylib"
+                                            : py.target().is_windows() ? ".dll"
+                                                                       : ".so"));
+  py.recorder.open_library(name, py.recorder.flag_named("RTLD_GLOBAL"), call.spelling);
+}
 
 Value mapped_libraries(Analyser& py) {
   std::string maps;

@@ -1,18 +1,21 @@
 // sys, platform, os.environ, sysconfig and inspect: what code asks about the machine that it runs on.
+#include <cctype>
 #include "models.hpp"
 
 namespace linkclash::python {
 namespace {
 
-Value by_system(Analyser& py, std::string_view on_linux, std::string_view on_macos) {
+Value by_system(Analyser& py, std::string_view on_linux, std::string_view on_macos, std::string_view on_windows) {
+  if (py.target().is_windows()) return Value::literal(on_windows);
   return Value::literal(py.target().is_macos() ? on_macos : on_linux);
 }
 
-Value system_name(Analyser& py, const Call& /*call*/) { return by_system(py, "Linux", "Darwin"); }
+Value system_name(Analyser& py, const Call& /*call*/) { return by_system(py, "Linux", "Darwin", "Windows"); }
 
 Value machine(Analyser& py, const Call& /*call*/) {
   const Arch arch = py.target().platform.arch;
-  if (arch == Arch::aarch64) return by_system(py, "aarch64", "arm64");
+  if (arch == Arch::aarch64) return by_system(py, "aarch64", "arm64", "ARM64");
+  if (arch == Arch::x86_64) return by_system(py, "x86_64", "x86_64", "AMD64");
   if (arch == Arch::x86) return Value::literal("i686");
   return arch == Arch::unknown || arch == Arch::other || arch == Arch::arm ? Value() : Value::literal(to_string(arch));
 }
@@ -76,8 +79,17 @@ Value config_variable(Analyser& py, const Call& call) {
   const std::string_view name = call.at(0).text();
   if ((name == "EXT_SUFFIX" || name == "SO") && !python.extension_suffixes.empty())
     return known_path(python.extension_suffixes[0]);
+  if (name == "userbase" && py.target().is_windows()) return Value::literal("/Users/user/AppData/Roaming/Python");
   if (name == "SHLIB_SUFFIX") return Value::literal(".so");
   return name == "LIBDIR" ? py.operators.binary("+", base_prefix(py, call), Value::literal("/lib")) : Value();
+}
+
+/// Windows ignores letter case, and Python keeps the names in capitals there.
+Value variable_name(Analyser& py, const Value& name) {
+  if (!py.target().is_windows() || !name.is(Type::text)) return name;
+  std::string text(name.text());
+  for (char& letter : text) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return py.heap.text(text);
 }
 
 Value get_variable(Analyser& py, const Call& call) {
@@ -99,7 +111,7 @@ Value has_variable(Analyser& py, const Call& call) {
 /// An unbound value removes the variable.
 template <bool OnlyIfUnset>
 Value set_variable(Analyser& py, const Call& call) {
-  const Value name = call.at(0);
+  const Value name = variable_name(py, call.at(0));
   const Value value = call.at(1);
   if (!name.is(Type::text)) return {};
   if (value.is(Type::text) || !value.is_bound()) {
@@ -165,8 +177,8 @@ Value c_library(Analyser& py, const Call& /*call*/) {
 Value absent(Analyser& /*py*/, const Call& /*call*/) { return Value::unbound(); }
 
 constexpr NamedModel models[] = {
-    {"sys.platform", [](Analyser& py, const Call&) { return by_system(py, "linux", "darwin"); }, when_read},
-    {"os.name", [](Analyser&, const Call&) { return Value::literal("posix"); }, when_read},
+    {"sys.platform", [](Analyser& py, const Call&) { return by_system(py, "linux", "darwin", "win32"); }, when_read},
+    {"os.name", [](Analyser& py, const Call&) { return by_system(py, "posix", "posix", "nt"); }, when_read},
     {"sys.byteorder",
      [](Analyser& py, const Call&) {
        const Arch arch = py.target().platform.arch;
@@ -179,20 +191,20 @@ constexpr NamedModel models[] = {
     {"sys.version_info", version_info, when_read},
     {"sys.version", version, when_read},
     {"sys.builtin_module_names",
-     [](Analyser& py, const Call&) { return py.heap.list({Value::literal("posix")}, Type::tuple, true); }, when_read},
+     [](Analyser& py, const Call&) { return py.heap.list({by_system(py, "posix", "posix", "nt")}, Type::tuple, true); },
+     when_read},
     {"sys.hexversion", hex_version, when_read},
     {"sys.prefix sys.exec_prefix", prefix, when_read},
     {"sys.base_prefix sys.base_exec_prefix", base_prefix, when_read},
     {"sys.executable",
      [](Analyser& py, const Call& call) {
-       return py.operators.binary("+", prefix(py, call), Value::literal("/bin/python"));
+       return py.operators.binary("+", prefix(py, call), by_system(py, "/bin/python", "/bin/python", "/python.exe"));
      },
      when_read},
     {"sys.argv sys.orig_argv",
      [](Analyser& py, const Call&) { return py.run().module->is_own ? Value() : py.heap.list({Value::literal("")}); },
      when_read},
-    {"sys.frozen sys._MEIPASS sys.real_prefix sys.pypy_version_info sys.gettotalrefcount sys.getwindowsversion "
-     "sys.getandroidapilevel os.add_dll_directory ctypes.WinDLL ctypes.windll ctypes.OleDLL ctypes.oledll",
+    {"sys.frozen sys._MEIPASS sys.real_prefix sys.pypy_version_info sys.gettotalrefcount sys.getandroidapilevel",
      absent, when_read},
     {"sys._getframe inspect.currentframe", frame_at},
     {"inspect.getfile inspect.getsourcefile inspect.getabsfile", file_of},
@@ -226,13 +238,15 @@ constexpr NamedModel models[] = {
 
 std::span<const NamedModel> system_models() { return models; }
 
-Value environment_variable(Analyser& py, const Value& name) {
+Value environment_variable(Analyser& py, const Value& given) {
+  const Value name = variable_name(py, given);
   if (!name.is(Type::text)) return {};
   if (const Value set = py.realm().variables.get(name); set.is_bound())
     return set.is(Type::none) ? Value::unbound() : set;
   const auto& variables = py.target().environment.variables;
   const auto found = variables.find(std::string(name.text()));
-  return found != variables.end() ? Value::literal(found->second) : Value::unbound();
+  if (found != variables.end()) return Value::literal(found->second);
+  return py.target().is_windows() && name.text() == "PATH" ? Value::literal("/Windows/System32") : Value::unbound();
 }
 
 }  // namespace linkclash::python

@@ -152,12 +152,16 @@ std::uint8_t traits_of_calling(std::string_view name) {
   // Every call in every file comes here, so the last letter decides first.
   switch (name.empty() ? '\0' : name.back()) {
     case 'L':
-      return when(name.ends_with("CDLL") || name.ends_with("PyDLL"), Trait::loads);
+      return when(name.ends_with("CDLL") || name.ends_with("PyDLL") || name.ends_with("WinDLL"), Trait::loads);
+    case 'W':
+      return when(name.ends_with("LoadLibraryW") || name.ends_with("LoadLibraryExW"), Trait::loads);
     case 'y':
-      return when(name.ends_with("LoadLibrary") || name.ends_with("load_library") || name.ends_with("_op_library"),
+      return when(name.ends_with("LoadLibrary") || name.ends_with("load_library") || name.ends_with("_op_library") ||
+                      name.ends_with("add_dll_directory"),
                   Trait::loads);
     case 'n':
-      return when(name.ends_with("dlopen"), Trait::loads);
+      return when(name.ends_with("dlopen") || name == "load_extension" || name.ends_with(".load_extension"),
+                  Trait::loads);
     case 's':
       return when(name.ends_with("setdlopenflags"), Trait::loads);
     case 'k':
@@ -195,7 +199,7 @@ bool may_name_loader(std::string_view text) {
     if (rest.starts_with("LL") && (text.substr(0, at).ends_with("CD") || text.substr(0, at).ends_with("PyD")))
       return true;
   }
-  return std::ranges::any_of(std::array{"dlopen", "cdll", "_library("},
+  return std::ranges::any_of(std::array{"dlopen", "cdll", "_library(", ".load_extension("},
                              [&](const char* part) { return find_quickly(text, part) != npos; });
 }
 

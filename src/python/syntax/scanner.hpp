@@ -69,9 +69,9 @@ std::uint8_t traits_of_calling(std::string_view name);
 /// Where source text first calls, or renames, something that is named like a way to open a library; else npos.
 std::size_t first_load(std::string_view text);
 /// The names of the ways to open a library or to make one global, whether they are called or handed on.
-constexpr std::string_view loading_words[] = {"CDLL",         "PyDLL",          "LoadLibrary",    "LibraryLoader",
-                                              "RTLD_GLOBAL",  "dlopen",         "setdlopenflags", "cdll",
-                                              "load_library", "load_op_library"};
+constexpr std::string_view loading_words[] = {"CDLL",         "PyDLL",           "LoadLibrary",    "LibraryLoader",
+                                              "RTLD_GLOBAL",  "dlopen",          "setdlopenflags", "cdll",
+                                              "load_library", "load_op_library", "load_extension"};
 /// A quick test, which any text that holds one of those passes.
 bool may_name_loader(std::string_view text);
 /// Whether `word` stands in `text` as a whole name, or as a whole part of a dotted one.

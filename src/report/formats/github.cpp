@@ -30,7 +30,7 @@ std::string write_github(const Scan& scan) {
   std::string output;
   for (const Finding* finding : scan.shown()) {
     std::vector<std::string> lines = evidence_lines(*finding, scan.style.verbose);
-    lines.insert(lines.begin(), finding->message);
+    lines.insert(lines.begin(), headline(*finding));
     output += annotation(finding->severity, concat("linkclash (", finding->rule, ')'), scan.place(*finding), lines);
   }
   if (!scan.report.complete()) {

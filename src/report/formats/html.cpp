@@ -83,7 +83,9 @@ Json page_data(const Scan& scan) {
   for (const loader::Catalog* catalog : scan.catalogs) graph.add(*catalog);
   const auto with_evidence = [&](const Finding& finding) {
     Json json = finding_json(finding);
-    json.set("evidence", Json::array(evidence(finding, scan.style.verbose), detail_json));
+    std::vector<Detail> details = outlook(finding);
+    for (Detail& detail : evidence(finding, scan.style.verbose)) details.push_back(std::move(detail));
+    json.set("evidence", Json::array(details, detail_json));
     json.set("links", graph.links_of(finding));
     return json;
   };

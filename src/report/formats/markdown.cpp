@@ -21,7 +21,8 @@ std::string finding_markdown(const Scan& scan, const Finding& finding) {
   std::vector<std::string> chains;
   for (const Chain& chain : finding.chains) chains.push_back(describe(chain));
   text += code_block(chains);
-  std::vector<Detail> details = evidence(finding, scan.style.verbose);
+  std::vector<Detail> details = outlook(finding);
+  for (Detail& detail : evidence(finding, scan.style.verbose)) details.push_back(std::move(detail));
   if (scan.report.environments.size() > 1) details.push_back({"in", finding.environment});
   for (const Detail& detail : details) {
     text += detail.label.empty() ? ", " : concat("\n- **", escape_markdown(detail.label), ":** ");

@@ -28,6 +28,33 @@ void add_chains(Page& page, const std::vector<Chain>& chains) {
   for (const Chain& chain : chains) page.add("  ").wrapped(describe(chain), 2 * indent);
 }
 
+void add_details(Page& page, const std::vector<Detail>& details) {
+  std::vector<Row> rows;
+  for (const Detail& detail : details) {
+    const Tone tone = detail.label == "fix" ? Tone::good : Tone::dim;
+    rows.push_back({{detail.label.empty() ? "" : detail.label + ':', tone}, {detail.text}});
+  }
+  page.table(rows, indent);
+}
+
+/// Alternative wheels, or one manifest on several platforms, differ in what they get.
+void add_matrix(Page& page, const Scan& scan) {
+  std::vector<Row> rows;
+  for (const Summary& summary : scan.report.environments) {
+    std::vector<Finding> own;
+    for (const Finding* finding : scan.shown()) {
+      const auto names_it = [&](const Detail& detail) {
+        return detail.label == "also in" && detail.text == summary.name;
+      };
+      if (finding->environment == summary.name || std::ranges::any_of(finding->details, names_it))
+        own.push_back(*finding);
+    }
+    const std::string found = tally(own, Severity::warning);
+    rows.push_back({{found.empty() ? "no clash" : found, found.empty() ? Tone::good : Tone::strong}, {summary.name}});
+  }
+  page.table(rows, indent).gap();
+}
+
 void add_verdict(Page& page, const Scan& scan) {
   const bool clean = scan.shown().empty() && scan.unchecked.empty();
   page.wrapped(verdict(scan.report, scan.unchecked, scan.least_shown()), 0, clean ? Tone::good : Tone::strong);
@@ -37,14 +64,10 @@ void add_verdict(Page& page, const Scan& scan) {
 
 void add_finding(Page& page, const Finding& finding) {
   add_title(page.gap(), finding);
-  page.wrapped(finding.message, indent, Tone::strong);
+  page.wrapped(headline(finding), indent, Tone::strong);
+  add_details(page, outlook(finding));
   add_chains(page, finding.chains);
-  std::vector<Row> rows;
-  for (const Detail& detail : evidence(finding, page.style().verbose)) {
-    const Tone tone = detail.label == "fix" ? Tone::good : Tone::dim;
-    rows.push_back({{detail.label.empty() ? "" : detail.label + ':', tone}, {detail.text}});
-  }
-  page.table(rows, indent);
+  add_details(page, evidence(finding, page.style().verbose));
   if (finding.confidence != Confidence::high) {
     page.wrapped(concat('(', to_string(finding.confidence), " confidence)"), indent, Tone::dim);
   }
@@ -60,9 +83,13 @@ std::string write_text(const Scan& scan) {
     }
   }
   page.gap();
+  if (scan.report.environments.size() > 1 && !shown.empty()) add_matrix(page, scan);
   for (const Summary& summary : scan.report.environments) page.wrapped(describe(summary, scan.unchecked));
   add_unread(page, scan.unchecked);
   add_verdict(page, scan);
+  if (std::ranges::any_of(
+          shown, [](const Finding* one) { return one->severity == Severity::error && one->versions.size() > 1; }))
+    page.line("To find versions that work together: linkclash pin TARGET", Tone::dim);
   if (!shown.empty()) page.line(concat("For more on a rule: linkclash explain ", shown.front()->rule), Tone::dim);
   return page.text();
 }

@@ -1,0 +1,36 @@
+// Internal. The smallest change of versions that removes an environment's errors and adds none.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "linkclash/audit/audit.hpp"
+
+namespace linkclash::audit {
+
+struct VersionChange {
+  std::string package;
+  std::string from;  ///< Empty for a package that the change adds.
+  std::string to;
+};
+
+struct Pins {
+  bool resolved = false;
+  std::vector<VersionChange> changes;  ///< Empty unless resolved.
+  std::vector<std::string> tried;      ///< "h5py 3.9.0: 1 error is left"
+  bool is_out_of_budget = false;
+};
+
+struct PinSearch {
+  Options options;
+  std::size_t most_installs = 0;
+  /// The errors of an audit that has been run, less those that the user's configuration accepts.
+  std::function<std::vector<Finding>(Audit&)> errors_of;
+  std::function<void(const std::string&)> show_progress;
+};
+
+/// The audit has been run, and holds one environment of wheels. Throws Error when the index cannot be asked.
+Pins find_pins(Audit& audit, const PinSearch& search);
+
+}  // namespace linkclash::audit

@@ -1,0 +1,57 @@
+// Internal. Installs a manifest into a scratch folder with uv or micromamba. They build nothing and run no script.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "linkclash/manifest/manifest.hpp"
+
+namespace linkclash::manifest {
+
+/// Either may be empty, for this machine's.
+struct Machine {
+  std::string python;
+  std::string platform;
+};
+
+class Scratch;
+
+struct Installation {
+  Manifest manifest;  ///< Its omissions include the packages that turned out to have no wheel.
+  Machine machine;
+  std::string folder;  ///< To audit.
+  std::shared_ptr<const Scratch> scratch;
+
+  /// "requirements.txt (Python 3.12, macos)"
+  [[nodiscard]] std::string name() const;
+};
+
+/// Throws Error when the engine is absent or fails. No message holds a credential.
+Installation install(Manifest manifest, const Machine& machine, const std::string& temp_dir);
+
+using Versions = std::map<std::string, std::string>;
+
+/// Asks uv about releases, and downloads only their metadata. Yanked ones and pre-releases are never offered.
+class Resolver {
+ public:
+  Resolver(Manifest manifest, Machine machine, const std::string& temp_dir);
+
+  /// The releases after a version, or before it, nearest first.
+  std::vector<std::string> releases(const std::string& package, const std::string& version, bool later,
+                                    std::size_t most);
+  /// What satisfies the requirements with `wanted`, and keeps as much of `current` as it can. Nothing if none does.
+  std::optional<Versions> resolve(const std::vector<std::string>& requirements, const Versions& current,
+                                  const Versions& wanted);
+
+ private:
+  std::optional<Versions> compile(const std::vector<std::string>& requirements, std::vector<std::string> arguments);
+
+  Manifest manifest_;
+  Machine machine_;
+  std::shared_ptr<const Scratch> scratch_;
+};
+
+}  // namespace linkclash::manifest

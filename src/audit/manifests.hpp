@@ -1,0 +1,21 @@
+// Opens targets of every kind: those on disk as they are, and manifests once they have been installed.
+#pragma once
+
+#include <vector>
+
+#include "linkclash/audit/subject.hpp"
+
+namespace linkclash::audit {
+
+struct Opened {
+  environment::Environment environment;
+  Provenance provenance;
+};
+
+std::vector<Opened> open_all(const Options& options, const ruleset::RuleSet& rules);
+
+/// Names the manifest in place of the scratch folder, and points the finding at the line of a pin.
+void point_at_manifest(const Provenance& provenance, Finding& finding);
+std::string shown_path(const Provenance& provenance, const std::string& path);
+
+}  // namespace linkclash::audit

@@ -1,0 +1,178 @@
+#include "referrers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "encodings.hpp"
+#include "linkclash/base/text.hpp"
+
+namespace linkclash::binary::code {
+namespace {
+
+using Addresses = std::vector<std::uint64_t>;
+
+constexpr std::uint64_t block = 256;
+
+/// Whether any four bytes of the block hold `distance` less their own offset. It has no branch, so it is vectorised.
+bool block_may_refer(const char* bytes, std::uint32_t distance) {
+  std::uint32_t hits = 0;
+  for (std::uint32_t phase = 0; phase < 4; ++phase) {
+    for (std::uint32_t word = 0; word < block / 4; ++word) {
+      std::uint32_t value = 0;
+      std::memcpy(&value, bytes + phase + (std::size_t{word} * 4), 4);
+      hits |= static_cast<std::uint32_t>(value + (word * 4) == distance - phase);
+    }
+  }
+  return hits != 0;
+}
+
+/// A call, a jump, a load and an lea all end in the distance from their end to the target.
+void search_x86_64(const Bytes& code, std::uint64_t address, std::span<const std::uint64_t> targets, Addresses& found) {
+  for (std::uint64_t start = 0; start < code.size(); start += block) {
+    for (const std::uint64_t target : targets) {
+      const auto distance = static_cast<std::uint32_t>(target - (address + start + 4));
+      if (code.holds(start, block + 3) && !block_may_refer(code.text().data() + start, distance)) continue;
+      for (std::uint32_t at = 0; at < block && code.holds(start + at, 4); ++at) {
+        if (code.read<std::uint32_t>(start + at) + at == distance) found.push_back(address + start + at);
+      }
+    }
+  }
+}
+
+void search_aarch64(const Bytes& code, std::uint64_t address, std::span<const std::uint64_t> targets,
+                    Addresses& found) {
+  std::array<std::uint64_t, 32> pages{};
+  for (std::uint64_t at = 0; code.holds(at, 4); at += 4) {
+    const auto word = code.read<std::uint32_t>(at);
+    const std::uint64_t page = pages.at((word >> 5) & 31);
+    std::uint64_t target = 0;
+    if ((word & 0x7c000000) == 0x14000000) {
+      target = address + *aarch64_target(code, at);
+    } else if ((word & 0x9f000000) == 0x90000000) {
+      pages.at(word & 31) = adrp_page(word, address + at);
+    } else if ((word & 0xffc00000) == 0x91000000) {  // add
+      target = page + ((word >> 10) & 0xfff);
+    } else if ((word & 0xffc00000) == 0xf9400000) {  // ldr
+      target = page + ldr_offset(word);
+    }
+    if (target != 0 && has(targets, target)) found.push_back(address + at);
+  }
+}
+
+/// Old linkers put constants and GPU images in the segment of the code, and they can be most of it.
+FunctionRange listed_code(const Image& image) {
+  constexpr std::uint64_t margin = 1 << 20;  // For the last function, and for stubs on either side.
+  const auto first = image.function_around(0);
+  const auto last = image.function_around(UINT64_MAX - 1);
+  if (!first || !last) return {};
+  return {first->end - std::min(first->end, margin), last->start + margin};
+}
+
+/// The start of the linker's stub that holds the place, or 0. The unwind table lists all stubs as one function.
+std::uint64_t stub_around(const Object& object, std::uint64_t place, std::span<const std::uint64_t> slots) {
+  const Arch arch = object.header().arch;
+  // With a mark for branch protection, with a prefix, and bare.
+  for (const std::uint64_t before : arch == Arch::x86_64 ? Addresses{7, 6, 3, 2} : Addresses{8, 4}) {
+    const bool may_start = (place - before) % 2 == 0 && before <= place;
+    if (may_start && has(slots, stub_slot(object.image(), arch, place - before))) return place - before;
+  }
+  return 0;
+}
+
+}  // namespace
+
+Addresses referrers(const Object& object, std::span<const std::uint64_t> targets, FunctionRange within) {
+  Addresses found;
+  const FunctionRange listed = listed_code(object.image());
+  for (const AddressSpace::Region& region : object.image().memory().regions()) {
+    const std::uint64_t start = std::max({region.address, listed.start, within.start}) & ~std::uint64_t{3};
+    const std::uint64_t end = std::min({region.address + region.content.size(), listed.end, within.end});
+    if (!region.executable || targets.empty() || start < region.address || start >= end) continue;
+    const Bytes code = region.content.slice(start - region.address, end - start);
+    (object.header().arch == Arch::x86_64 ? search_x86_64 : search_aarch64)(code, start, targets, found);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+Addresses callers_of(const Object& object, std::span<const Name> symbols) {
+  Addresses slots;
+  for (const Slot& slot : object.image().slots()) {
+    if (has(symbols, slot.symbol, &Name::view)) slots.push_back(slot.address);
+  }
+  Addresses places;
+  Addresses stubs;
+  for (const std::uint64_t place : referrers(object, slots)) {
+    const std::uint64_t stub = stub_around(object, place, slots);
+    stub != 0 ? stubs.push_back(stub) : places.push_back(place);
+  }
+  for (const std::uint64_t place : referrers(object, stubs)) places.push_back(place);
+  std::ranges::sort(places);
+  return places;
+}
+
+Addresses callers_of(const Object& object, std::uint64_t function, FunctionRange within) {
+  Addresses places = referrers(object, std::array{function}, within);
+  std::vector<Name> names;
+  for (const Slot& slot : object.image().slots()) {
+    if (slot.own_address == function) add_once(names, Name(slot.symbol));
+  }
+  if (names.empty() || within.end != everywhere.end) return places;
+  for (const std::uint64_t place : callers_of(object, names)) places.push_back(place);
+  return places;
+}
+
+Addresses functions_at(const Object& object, std::span<const std::uint64_t> places) {
+  Addresses functions;
+  for (const std::uint64_t place : places) {
+    if (const auto range = object.image().function_around(place); range && range->start != 0)
+      functions.push_back(range->start);
+  }
+  std::ranges::sort(functions);
+  functions.erase(std::ranges::unique(functions).begin(), functions.end());
+  return functions;
+}
+
+Addresses strings_with(const Object& object, std::string_view text) {
+  constexpr std::size_t most = 16;
+  Addresses found;
+  for (const std::string_view data : object.constant_data()) {
+    for (std::size_t at = 0; found.size() < most; ++at) {
+      const void* hit = memmem(data.data() + at, data.size() - at, text.data(), text.size());
+      if (hit == nullptr) break;
+      at = static_cast<std::size_t>(static_cast<const char*>(hit) - data.data());
+      const char* start = data.data() + (data.rfind('\0', at) + 1);
+      for (const AddressSpace::Region& region : object.image().memory().regions()) {
+        const auto offset = static_cast<std::uint64_t>(start - region.content.text().data());
+        if (offset < region.content.size()) add_once(found, region.address + offset);
+      }
+    }
+  }
+  return found;
+}
+
+Addresses functions_using(const Object& object, std::string_view text) {
+  Addresses places = referrers(object, strings_with(object, text));
+  // GCC moves the code that reports an error to a function of its own, into whose middle the real one jumps.
+  constexpr std::uint64_t longest_block = 96;
+  for (const std::uint64_t place : Addresses(places)) {
+    const FunctionRange part = object.image().function_around(place).value_or(FunctionRange());
+    if (part.start == 0 || !callers_of(object, part.start).empty()) continue;
+    Addresses labels;
+    for (std::uint64_t label = std::max(part.start, place - std::min(place, longest_block)); label < place; ++label)
+      labels.push_back(label);
+    for (const std::uint64_t jump : referrers(object, labels)) places.push_back(jump);
+  }
+  return functions_at(object, places);
+}
+
+std::string_view text_at(const Object& object, std::uint64_t address) {
+  constexpr std::size_t longest = 4096;
+  const std::string_view bytes = address != 0 ? object.bytes_at(address).substr(0, longest) : "";
+  const std::string_view text = bytes.substr(0, bytes.find('\0'));
+  const bool is_printable = std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte != '\x7f'; });
+  return text.size() < bytes.size() && is_printable ? text : "";
+}
+
+}  // namespace linkclash::binary::code

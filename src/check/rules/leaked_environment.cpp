@@ -1,0 +1,84 @@
+// The environment is one for the whole process. A variable that is set for one copy of a library steers every other.
+#include <algorithm>
+
+#include "linkclash/base/version.hpp"
+#include "linkclash/check/check.hpp"
+#include "linkclash/facts/copies.hpp"
+#include "linkclash/facts/mismatches.hpp"
+#include "linkclash/facts/owners.hpp"
+#include "linkclash/facts/steering.hpp"
+
+namespace linkclash::check {
+namespace {
+
+using loader::File;
+using ruleset::SteeringVariable;
+
+void contest(const Context& context, Contests& contests) {
+  for (const SteeringVariable& variable : context.rules.abi.variables) {
+    const std::vector<const File*>& copies = facts::copies_steered_by(context, variable);
+    for (const File* one : copies.size() > 1 ? copies : std::vector<const File*>()) {
+      const auto entries = context.simulator.entries_loading(*one);
+      if (entries.empty() || context.simulator.alone(*entries.front()).variable(variable.name) == nullptr) continue;
+      for (const File* other : copies) {
+        if (!facts::same_owner(*one, *other)) contests.between(*one, *other);
+      }
+    }
+  }
+}
+
+/// A plug-in brings the copy that it was linked to, unless the reader answers to that name.
+Conflict conflict_of(const SteeringVariable& variable, const File& served, const File& reader,
+                     const facts::Releases& releases) {
+  if (variable.names_plug_ins) {
+    const bool is_one_name = served.object->header().soname == reader.object->header().soname;
+    return is_one_name && !releases.differ() ? Conflict::none : Conflict::indicated;
+  }
+  if (!releases.incompatible()) return Conflict::none;
+  return variable.reads_older && Version(releases.one) < Version(releases.other) ? Conflict::none : Conflict::indicated;
+}
+
+void judge(const Context& context, const process::Process& process, const SteeringVariable& variable,
+           Hazards& hazards) {
+  const std::vector<const File*>& copies = facts::copies_steered_by(context, variable);
+  const facts::Setting setting =
+      copies.size() > 1 ? facts::setting_of(context, process, variable.name) : facts::Setting();
+  const File* served = facts::copy_served_by(context, variable, std::string(split(setting.value, ':').front()));
+  for (const File* reader : served != nullptr ? copies : std::vector<const File*>()) {
+    const loader::Index index = process.map().index_of(*reader);
+    if (index == loader::none || reader == served || facts::same_owner(*reader, *served) ||
+        facts::have_same_content(context, *reader, *served))
+      continue;
+    const facts::Releases releases =
+        facts::releases_of(context, context.rules.find_library(variable.library), *served, *reader);
+    const Conflict conflict = conflict_of(variable, *served, *reader, releases);
+    Hazard hazard("leaked-environment", conflict, Reach::on_use,
+                  concat(conflict == Conflict::none ? "harmless " : "", variable.library, ' ',
+                         facts::owner_identity(*served, *reader)));
+    hazard.message = concat(variable.name, " is set for ", facts::owner_name(*served), "'s ", variable.library,
+                            ", and steers the one in ", facts::owner_name(*reader), " too");
+    hazard.effect = conflict == Conflict::none ? "none that the files show" : variable.effect;
+    hazard.fix = concat("Remove ", variable.name, " from the environment before ", facts::owner_name(*reader),
+                        " uses it, or install builds that share one ", variable.library, '.');
+    hazard.upstream = "Tell the library of its folder through its own interface, and set no variable.";
+    if (releases.known())
+      hazard.difference = concat(releases.one, " in ", served->label, ", ", releases.other, " in ", reader->label);
+    hazard.detail("set by", concat(setting.origin, ", to ", context.environment.short_path(setting.value)));
+    if (const loader::Index own = process.map().index_of(*served); own != loader::none)
+      hazard.show(process, own, "it is meant for this copy");
+    hazard.blame(*served).show(process, index, "reads it too");
+    const process::Entry* entry = process.opening_of(index).entry;
+    if (entry != nullptr && entry->package != nullptr) hazard.blame(*entry->package);
+    hazards.push_back(std::move(hazard));
+  }
+}
+
+void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
+  for (const SteeringVariable& variable : context.rules.abi.variables) judge(context, process, variable, hazards);
+}
+
+}  // namespace
+
+extern const Check leaked_environment = {.contest = contest, .inspect = inspect};
+
+}  // namespace linkclash::check

@@ -1,0 +1,112 @@
+#include "linkclash/facts/steering.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "linkclash/base/path.hpp"
+#include "linkclash/facts/owners.hpp"
+#include "linkclash/ruleset/regex.hpp"
+
+namespace linkclash::facts {
+namespace {
+
+using loader::File;
+using Settings = std::map<std::string, Setting>;
+
+/// Only plain exports are read, whatever conditions they stand under.
+Settings activation_settings(const environment::Environment& environment) {
+  static const ruleset::Regex exported(R"re((?m)^\s*export (\w+)="?(?:\$\{?CONDA_PREFIX\}?)(/[^\s"$`]*))re");
+  Settings settings;
+  if (!environment.python) return settings;
+  const std::string folder = join_path(environment.python->prefix, "etc/conda/activate.d");
+  try {
+    for (const source::DirectoryEntry& script : environment.tree->list(folder)) {
+      const std::string path = join_path(folder, script.name);
+      const Blob text = path.ends_with(".sh") ? environment.tree->read(path) : Blob();
+      for (const ruleset::Match& match : exported.find_all(text.data))
+        settings.try_emplace(std::string(match.groups[0]), concat(environment.python->prefix, match.groups[1]),
+                             environment.short_path(path));
+    }
+  } catch (const Error&) {
+    return settings;  // Activation cannot read it either.
+  }
+  return settings;
+}
+
+/// Some file in the folder, or in the first folder in it.
+std::string sample_in(const source::Tree& tree, const std::string& folder, int depth) {
+  for (const source::DirectoryEntry& entry : tree.list(folder)) {
+    const std::string path = join_path(folder, entry.name);
+    std::string found = tree.is_file(path) ? tree.real_path(path).value_or("")
+                        : depth > 0        ? sample_in(tree, path, depth - 1)
+                                           : "";
+    if (!found.empty()) return found;
+  }
+  return {};
+}
+
+const File* copy_for(const Context& context, const ruleset::SteeringVariable& variable, const std::string& folder) {
+  const std::vector<const File*>& copies = copies_steered_by(context, variable);
+  const environment::Environment& environment = context.environment;
+  const std::string real = environment.tree->real_path(folder).value_or(folder);
+  if (variable.names_plug_ins) {
+    for (const File* file : context.catalog.files()) {
+      if (!is_within(file->path, real)) continue;
+      const loader::LinkMap map = loader::load_alone(context.catalog, *file);
+      const auto linked =
+          std::ranges::find_if(copies, [&](const File* copy) { return map.index_of(*copy) != loader::none; });
+      if (linked != copies.end()) return *linked;
+    }
+    return nullptr;
+  }
+  // Data belongs to the copy of the package that ships it, or else to the one that is installed nearest to it.
+  const environment::Package* owner = environment.owner(sample_in(*environment.tree, real, 1));
+  for (const environment::Package& package : environment.packages) {
+    const auto is_beside = [&](const environment::PackageFile& file) { return dir_name(file.path) == dir_name(real); };
+    if (owner == nullptr && package.manager == environment::Manager::pip &&
+        std::ranges::any_of(package.files, is_beside))
+      owner = &package;
+  }
+  const auto own = std::ranges::find_if(copies, [&](const File* copy) {
+    const bool is_condas = copy->package != nullptr && copy->package->manager == environment::Manager::conda;
+    return owner != nullptr && (copy->package == owner || (is_condas && owner->manager == environment::Manager::conda));
+  });
+  return own != copies.end() ? *own : nullptr;
+}
+
+}  // namespace
+
+Setting setting_of(const Context& context, const process::Process& process, const std::string& name) {
+  const process::Variable* variable = process.variable(name);
+  const Settings& activated = context.memo.once([&] { return activation_settings(context.environment); });
+  // Packages leave alone what they find set.
+  if (const auto found = activated.find(name);
+      found != activated.end() && !context.environment.variables.contains(name))
+    return found->second;
+  if (variable == nullptr) return {};
+  return {variable->value,
+          variable->where.file.empty() ? "the environment" : describe(context.environment, variable->where)};
+}
+
+const std::vector<const File*>& copies_steered_by(const Context& context, const ruleset::SteeringVariable& variable) {
+  return context.memo.of(&variable, [&] {
+    std::vector<const File*> copies;
+    const auto holding = std::ranges::find(context.inventory, variable.library, &component::Holding::name);
+    if (holding == context.inventory.end()) return copies;
+    for (const component::Holder& holder : holding->holders) copies.push_back(context.catalog.files()[holder.file]);
+    return copies;
+  });
+}
+
+const File* copy_served_by(const Context& context, const ruleset::SteeringVariable& variable,
+                           const std::string& folder) {
+  return context.memo.of(std::pair(&variable, folder), [&]() -> const File* {
+    try {
+      return folder.starts_with('/') ? copy_for(context, variable, folder) : nullptr;
+    } catch (const Error&) {
+      return nullptr;  // The walk has reported the folder.
+    }
+  });
+}
+
+}  // namespace linkclash::facts

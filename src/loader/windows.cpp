@@ -1,0 +1,178 @@
+// Windows' loader, after Microsoft's "Dynamic-link library search order" and CPython's dynload_win.c.
+//
+// An import names its library, so nothing is interposed. But a loaded module answers for its base name, in any letter
+// case and from any folder. Python opens modules, and ctypes libraries, with LOAD_LIBRARY_SEARCH_DEFAULT_DIRS and
+// LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR, which leave PATH out.
+#include <algorithm>
+#include <map>
+
+#include <set>
+#include "linkclash/base/path.hpp"
+#include "state.hpp"
+#include "windows_system.hpp"
+
+namespace linkclash::loader {
+namespace {
+
+class Windows final : public Model {
+ public:
+  Windows(Catalog::State& catalog, const Platform& target) : Model(catalog, target) {
+    assume_system();
+    const auto& python = files().environment().python;
+    if (!python) return;
+    // conda's Python is patched to add this folder as it starts.
+    for (const std::string& prefix : {python->prefix, python->base_prefix}) {
+      const bool is_condas = files().tree().is_directory(join_path(prefix, "conda-meta")) ||
+                             files().tree().is_file(join_path(prefix, "LICENSE_PYTHON.txt"));
+      if (!prefix.empty() && is_condas) add_once(start_folders_, folder(join_path(prefix, "Library/bin")));
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> base_libraries() const override {
+    return {"kernel32.dll", "vcruntime140.dll"};
+  }
+  [[nodiscard]] std::vector<std::string> preloads() const override { return {}; }
+  [[nodiscard]] bool reuses_by_name(std::string_view request) const override { return !contains(request, "/"); }
+  [[nodiscard]] bool loads_depth_first() const override { return true; }
+
+  [[nodiscard]] std::pair<Name, Name> names(const File& file, Name /*request*/) const override {
+    return {Name(lower(base_name(file.path))), {}};
+  }
+
+  Site& opener(const Map& map, Site& caller, OpenFlags flags) override {
+    const auto& python = files().environment().python;
+    const bool is_old =
+        flags.searches_path || (python && python->major == 3 && python->minor != 0 && python->minor < 8);
+    std::string key = is_old ? concat("path ", map.path) : "";
+    for (const Name added : is_old ? std::vector<Name>() : map.added_folders) key += concat(added, '\n');
+    const auto [known, is_new] = openers_.try_emplace({caller.program, key});
+    Site& site = known->second;
+    if (!is_new) return site;
+    site = {.file = caller.program->file, .path = caller.program->path, .program = caller.program};
+    site.run_path = is_old ? path_folders(map.path.empty() ? variable("PATH") : map.path.view()) : start_folders_;
+    // The last folder to be added is searched first.
+    for (const Name added : is_old ? std::vector<Name>() : map.added_folders)
+      site.run_path.insert(site.run_path.begin(), folder(added));
+    if (is_old) old_openers_.insert(&site);
+    return site;
+  }
+
+  Failures link(Map& map, Group& group) override {
+    group.flags.lazy = false;
+    return missing_symbols(map, group);
+  }
+
+  void publish(Map& /*map*/, Index /*root*/, OpenFlags /*flags*/) const override {}
+  [[nodiscard]] bool is_global(const Map& /*map*/, Index /*index*/) const override { return false; }
+  std::vector<Binding> contested(const Map& /*map*/, Index /*from*/) override { return {}; }
+
+  Binding bind(const Map& map, Index from, const binary::Symbol& reference) override {
+    if (reference.defined) return {&reference, from, &reference};
+    const std::vector<Resolution>& needs = map.node(from).needs;
+    const auto position = static_cast<std::size_t>(reference.ordinal - 1);
+    if (position >= needs.size() || needs[position].index == none) return {&reference};
+    const binary::Object* library = needs[position].file->object;
+    if (library == nullptr) return {&reference, needs[position].index};
+    const std::vector<const binary::Symbol*> found = library->definitions(reference.name);
+    return found.empty() ? Binding{&reference} : Binding{&reference, needs[position].index, found.front()};
+  }
+
+ private:
+  Folders run_path(const Site& /*site*/) override { return {}; }
+
+  References unresolved(const Map& map, Index from) override {
+    const Node& node = map.node(from);
+    std::vector<const File*> key = {node.file};
+    for (const Resolution& need : node.needs) key.push_back(need.file);
+    const auto [known, is_new] = unresolved_.try_emplace(std::move(key));
+    for (const binary::Symbol& symbol : is_new ? node.file->object->symbols() : std::span<const binary::Symbol>()) {
+      if (!symbol.defined && symbol.linkage != binary::Linkage::weak && bind(map, from, symbol).to == none)
+        known->second.push_back(&symbol);
+    }
+    return known->second;
+  }
+
+  Folders path_folders(std::string_view path) {
+    Folders result = start_folders_;
+    for (const std::string& entry : words(path, ";")) {
+      if (entry.starts_with('/')) result.push_back(folder(replace_all(entry, "\\", "/")));
+    }
+    return result;
+  }
+
+  bool try_in(Search& search, const std::string& path, std::string_view name, FoundBy how) {
+    const auto [listing, is_new] = listings_.try_emplace(path);
+    try {
+      for (source::DirectoryEntry& entry : is_new ? files().tree().list(path) : std::vector<source::DirectoryEntry>())
+        listing->second.emplace(lower(entry.name), std::move(entry.name));
+    } catch (const Error&) {
+      listing->second.clear();  // The walk has reported it.
+    }
+    search.note_place(listing->first);
+    const auto found = listing->second.find(std::string(name));
+    return found != listing->second.end() && search.try_file(join_path(path, found->second), how);
+  }
+
+  bool try_each(Search& search, const Folders& folders, std::string_view name, FoundBy how) {
+    return std::ranges::any_of(folders, [&](const Folder* each) { return try_in(search, each->path, name, how); });
+  }
+
+  bool try_system(Search& search, std::string_view name, const Site& program) {
+    // An interpreter that was not seen brings its own library.
+    const bool is_pythons = program.file->object == nullptr && matches_pattern("python3*.dll", name);
+    if (is_in_system32(name) || is_pythons) {
+      search.assume(files().assume(name, Presence::platform));
+    } else if (is_installed_into_system32(name)) {
+      search.assume(files().assume(name, Presence::provided));
+    }
+    return search.succeeded();
+  }
+
+  void search_by_name(Search& search, std::string_view name, const Site& requester, bool opened) {
+    const Site* root = &requester;
+    while (root->parent != nullptr) root = root->parent;
+    const Site* caller = opened ? &requester : root->caller;
+    const Site& program = *requester.program;
+    const bool is_old = caller == nullptr || old_openers_.contains(caller);
+    const Folders listed = caller != nullptr ? caller->run_path : path_folders(variable("PATH"));
+    if (is_known_dll(name) && try_system(search, name, program)) return;
+    if (!opened && try_in(search, std::string(dir_name(root->path)), name,
+                          caller != nullptr ? FoundBy::own_folder : FoundBy::application_folder))
+      return;
+    if (program.file->object != nullptr &&
+        try_in(search, std::string(dir_name(program.path)), name, FoundBy::application_folder))
+      return;
+    if (!is_old && try_each(search, listed, name, FoundBy::added_folder)) return;
+    if (try_system(search, name, program) || (is_old && try_each(search, listed, name, FoundBy::library_path))) return;
+    assume_provided(search, name);
+  }
+
+  Found search(const Site& requester, std::string_view request, bool opened) override {
+    std::string name = lower(base_name(request));
+    if (!contains(name, ".")) name += ".dll";
+    Search search(files(), platform(), Search::OnRefusal::skip_other_architectures, request);
+    const auto is_delayed = [&](const binary::Need& need) { return need.weak && need.name.view() == request; };
+    if (contains(request, "/")) {
+      try_in(search, folder(dir_name(request))->path, name, FoundBy::path);
+    } else if (opened || std::ranges::none_of(requester.file->object->header().needs, is_delayed)) {
+      search_by_name(search, name, requester, opened);
+    }
+    Found found = search.finish();
+    if (!contains(request, "/")) found.candidates = {Name(name)};
+    return found;
+  }
+
+  Folders start_folders_;
+  std::map<std::pair<const Site*, std::string>, Site> openers_;
+  std::set<const Site*> old_openers_;
+  std::map<std::vector<const File*>, std::vector<const binary::Symbol*>> unresolved_;
+  std::map<std::string, std::unordered_map<std::string, std::string>> listings_;  ///< From each name in lower case.
+};
+
+}  // namespace
+
+std::unique_ptr<Model> make_windows_model(Catalog::State& catalog, const Platform& platform) {
+  return std::make_unique<Windows>(catalog, platform);
+}
+
+}  // namespace linkclash::loader

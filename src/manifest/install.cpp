@@ -1,0 +1,184 @@
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "engines.hpp"
+#include "linkclash/base/error.hpp"
+#include "linkclash/base/host_files.hpp"
+#include "linkclash/base/path.hpp"
+#include "linkclash/base/platform.hpp"
+#include "readers.hpp"
+
+namespace linkclash::manifest {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+/// conda's name for one of uv's platforms, or for this machine's.
+std::string subdir_of(std::string platform) {
+  if (utsname host{}; platform.empty() && ::uname(&host) == 0)
+    platform = lower(concat(host.machine, '-', host.sysname));
+  const bool is_arm = platform == "macos" || platform.starts_with("aarch64") || platform.starts_with("arm64");
+  if (platform == "macos" || contains(platform, "darwin")) return is_arm ? "osx-arm64" : "osx-64";
+  if (contains(platform, "windows")) return is_arm ? "win-arm64" : "win-64";
+  return is_arm ? "linux-aarch64" : "linux-64";
+}
+
+bool is_this_machine(const Machine& machine) {
+  return subdir_of(machine.platform) == subdir_of("") && !contains(machine.platform, "musl");
+}
+
+class Installer {
+ public:
+  explicit Installer(Installation& result) : result_(result), manifest_(result.manifest), scratch_(*result.scratch) {}
+
+  void run() {
+    if (manifest_.kind == Kind::conda || manifest_.kind == Kind::pixi_lock) {
+      install_conda();
+    } else {
+      make_place();
+    }
+    if (!manifest_.requirements.empty()) install_wheels();
+  }
+
+ private:
+  void must(const Words& command) const {
+    const Reply reply = run_engine(command, scratch_);
+    if (reply.status != 0) fail(command.front(), " failed: ", reply.complaint);
+  }
+
+  /// With this machine's own Python, the audit sees its standard library and its system, as it would once installed.
+  void make_place() {
+    const Machine& machine = result_.machine;
+    const std::string prefix = scratch_.path("env");
+    Words venv = {"uv",
+                  "venv",
+                  "--quiet",
+                  "--no-project",
+                  "--no-config",
+                  "--no-python-downloads",
+                  concat("--directory=", scratch_.path(".")),
+                  prefix};
+    if (!machine.python.empty()) venv.push_back(concat("--python=", machine.python));
+    if (is_this_machine(machine) && run_engine(venv, scratch_).status == 0) {
+      result_.folder = prefix;
+      place_ = {concat("--python=", prefix, "/bin/python")};
+      return;
+    }
+    const std::string version = machine.python.substr(0, machine.python.find('.', 2));
+    result_.folder =
+        version.empty() ? concat(prefix, "/site-packages") : concat(prefix, "/lib/python", version, "/site-packages");
+    fs::create_directories(result_.folder);
+    place_ = {"--system", concat("--target=", result_.folder)};
+  }
+
+  void install_conda() {
+    Machine& machine = result_.machine;
+    const std::string subdir = subdir_of(machine.platform);
+    result_.folder = scratch_.path("env");
+    Words command = {"micromamba", "create",   "--yes",        "--quiet",    "--skip-run-link-scripts",
+                     "--no-pyc",   "--prefix", result_.folder, "--platform", subdir};
+    if (manifest_.kind == Kind::pixi_lock) read_pixi_lock(subdir, manifest_);
+    Words specs = {manifest_.kind == Kind::pixi_lock ? "@EXPLICIT" : ""};
+    for (const Requirement& spec : manifest_.conda_specs) specs.push_back(spec.text);
+    if (manifest_.kind == Kind::conda && !machine.python.empty()) specs.push_back(concat("python=", machine.python));
+    for (const std::string& channel : manifest_.channels) command.push_back(concat("--channel=", channel));
+    command.push_back(concat("--file=", scratch_.write("specs.txt", specs)));
+    must(command);
+
+    // The environment's own Python is never run, so uv is only told which it is.
+    std::string site = concat(result_.folder, "/Lib/site-packages");
+    for (const fs::directory_entry& record : fs::directory_iterator(concat(result_.folder, "/conda-meta"))) {
+      const std::string name = record.path().filename().string();
+      if (!matches_pattern("python-3.*", name)) continue;
+      wheel_python_ = name.substr(7, name.find('.', 9) - 7);
+      if (!subdir.starts_with("win")) site = concat(result_.folder, "/lib/python", wheel_python_, "/site-packages");
+    }
+    place_ = {"--system", concat("--target=", site)};
+  }
+
+  /// uv knows its own lock best. It wants a project beside it, of which only the name matters.
+  [[nodiscard]] std::string exported_lock() const {
+    fs::create_directory(scratch_.path("project"));
+    const std::string name = manifest_.project.empty() ? "project" : manifest_.project;
+    scratch_.write("project/pyproject.toml", {"[project]", concat("name = '", name, "'"), "version = '0'"});
+    scratch_.write("project/uv.lock", {read_text(manifest_.path)});
+    const std::string lock = scratch_.path("project/pylock.toml");
+    must({"uv", "export", "--quiet", "--color=never", "--frozen", "--no-build", "--format=pylock.toml",
+          concat("--directory=", scratch_.path("project")), concat("--output-file=", lock)});
+    return lock;
+  }
+
+  Words inputs(const Words& left_out) {
+    if (manifest_.kind == Kind::uv_lock || manifest_.kind == Kind::pylock) {
+      if (lock_.empty()) lock_ = manifest_.kind == Kind::uv_lock ? exported_lock() : manifest_.path;
+      Manifest again = manifest_;
+      const std::string text =
+          installable_pylock(lock_, beside(manifest_.path, "."), left_out, left_out.empty() ? manifest_ : again);
+      return {concat("--requirements=", scratch_.write("pylock.toml", {text}))};
+    }
+    std::vector<Requirement> wanted = manifest_.requirements;
+    std::erase_if(wanted, [&](const Requirement& each) { return has(left_out, each.name); });
+    Words words = {concat("--requirements=", scratch_.write("requirements.txt", lines_of(manifest_, wanted)))};
+    if (!manifest_.constraints.empty())
+      words.push_back(concat("--constraints=", scratch_.write("constraints.txt", lines_of({}, manifest_.constraints))));
+    if (!left_out.empty()) words.push_back(concat("--excludes=", scratch_.write("excludes.txt", left_out)));
+    if (manifest_.is_complete) words.emplace_back("--no-deps");
+    return words;
+  }
+
+  void install_wheels() {
+    Machine machine = result_.machine;
+    if (!wheel_python_.empty()) machine.python = wheel_python_;
+    // For a bare "linux", uv would take only the wheels of an old glibc.
+    if (is_this_machine(machine) && !contains(machine.platform, "manylinux")) machine.platform.clear();
+    // Without a target, uv takes only the wheels for an old macOS.
+    ::setenv("MACOSX_DEPLOYMENT_TARGET", "15.0", 0);
+    for (Words left_out;;) {
+      Words command = uv_pip("install", manifest_, machine);
+      for (const Words& more : {place_, inputs(left_out), Words{"--no-compile"}})
+        command.insert(command.end(), more.begin(), more.end());
+      const Reply reply = run_engine(command, scratch_);
+      if (reply.status == 0) return;
+      const std::string package = package_without_wheel(reply.complaint);
+      if (package.empty() || has(left_out, package)) fail("uv failed: ", reply.complaint);
+      left_out.push_back(package);
+      const Location* where = manifest_.place_of(package);
+      manifest_.omissions.push_back({package, "has no wheel for this Python and platform",
+                                     where != nullptr ? *where : Location{manifest_.path, 1}});
+    }
+  }
+
+  Installation& result_;
+  Manifest& manifest_;
+  const Scratch& scratch_;
+  Words place_;
+  std::string wheel_python_;
+  std::string lock_;
+};
+
+}  // namespace
+
+std::string Installation::name() const {
+  Words parts;
+  if (!machine.python.empty()) parts.push_back(concat("Python ", machine.python));
+  if (!machine.platform.empty()) parts.push_back(machine.platform);
+  return parts.empty() ? manifest.path : concat(manifest.path, " (", join(parts, ", "), ')');
+}
+
+Installation install(Manifest manifest, const Machine& machine, const std::string& temp_dir) {
+  if (machine.python.find_first_not_of("0123456789.") != std::string::npos)
+    fail("--python-version takes a number such as 3.12, not '", machine.python, "'");
+  Installation result{std::move(manifest), machine, {}, make_scratch(temp_dir)};
+  try {
+    Installer(result).run();
+  } catch (const std::runtime_error& error) {
+    fail(result.name(), ": ", error.what());
+  }
+  return result;
+}
+
+}  // namespace linkclash::manifest

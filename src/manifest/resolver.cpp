@@ -1,0 +1,65 @@
+#include "engines.hpp"
+#include "linkclash/base/error.hpp"
+#include "linkclash/base/host_files.hpp"
+#include "linkclash/ruleset/regex.hpp"
+
+namespace linkclash::manifest {
+
+Resolver::Resolver(Manifest manifest, Machine machine, const std::string& temp_dir)
+    : manifest_(std::move(manifest)), machine_(std::move(machine)), scratch_(make_scratch(temp_dir)) {}
+
+/// uv prefers the versions that its output file holds already.
+std::optional<Versions> Resolver::compile(const std::vector<std::string>& requirements,
+                                          std::vector<std::string> arguments) {
+  static const ruleset::Regex pin(R"((?m)^([\w.-]+)==([^\s;]+))");
+  std::vector<std::string> lines = manifest_.options;
+  lines.insert(lines.end(), requirements.begin(), requirements.end());
+  std::vector<std::string> command = uv_pip("compile", manifest_, machine_);
+  command.insert(command.end(), {"--system", "--no-header", "--no-annotate", "--output-file",
+                                 scratch_->path("pins.txt"), scratch_->write("wanted.txt", lines)});
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const Reply reply = run_engine(command, *scratch_);
+  // An index that refuses a request looks to uv like one without the package.
+  const bool is_unsolvable =
+      contains(reply.complaint, "No solution found") && !contains(reply.complaint, "could not be queried");
+  if (is_unsolvable) return std::nullopt;
+  if (reply.status != 0) fail("uv failed: ", reply.complaint);
+  Versions versions;
+  const std::string text = read_host_file(scratch_->path("pins.txt"));
+  for (const ruleset::Match& match : pin.find_all(text)) versions.emplace(match.groups[0], match.groups[1]);
+  return versions;
+}
+
+std::vector<std::string> Resolver::releases(const std::string& package, const std::string& version, bool later,
+                                            std::size_t most) {
+  std::vector<std::string> found;
+  for (std::string last = version; found.size() < most; last = found.back()) {
+    scratch_->write("pins.txt", {});
+    const auto next =
+        compile({concat(package, later ? '>' : '<', last.substr(0, last.find('+')))},
+                {"--no-deps", "--prerelease=disallow", later ? "--resolution=lowest" : "--resolution=highest"});
+    if (!next || !next->contains(package)) break;
+    found.push_back(next->at(package));
+  }
+  return found;
+}
+
+std::optional<Versions> Resolver::resolve(const std::vector<std::string>& requirements, const Versions& current,
+                                          const Versions& wanted) {
+  const auto as_lines = [](const Versions& versions) {
+    std::vector<std::string> lines;
+    for (const auto& [name, version] : versions) lines.push_back(concat(name, "==", version));
+    return lines;
+  };
+  scratch_->write("pins.txt", as_lines(current));
+  std::vector<std::string> constraints = as_lines(wanted);
+  for (const Requirement& constraint : manifest_.constraints) constraints.push_back(constraint.text);
+  std::vector<std::string> left_out;
+  for (const Omission& omission : manifest_.omissions) {
+    if (requirement_from(omission.what).name == omission.what) left_out.push_back(omission.what);
+  }
+  return compile(requirements, {concat("--constraints=", scratch_->write("constraints.txt", constraints)),
+                                concat("--excludes=", scratch_->write("excludes.txt", left_out))});
+}
+
+}  // namespace linkclash::manifest
