@@ -15,3 +15,12 @@
   language: system
   files: *dependency-files
   pass_filenames: false
+
+- id: linkclash-manifests
+  name: linkclash
+  description: Audit what each changed requirements or lock file would install
+  entry: linkclash scan
+  language: python
+  additional_dependencies: [uv]
+  files: (^|/)(environment\.ya?ml|requirements[^/]*\.txt|pylock[^/]*\.toml|(uv|poetry|pixi)\.lock)$
+  require_serial: true

@@ -7,6 +7,9 @@ inputs:
   targets:
     description: What to audit, one to a line. By default, the environment of the job's Python.
     default: ""
+  manifests:
+    description: Requirements and lock files to audit, one to a line. uv is installed for them.
+    default: ""
   args:
     description: More arguments for `linkclash scan`, separated by spaces.
     default: ""
@@ -35,6 +38,7 @@ runs:
       shell: bash
       env:
         INPUT_TARGETS: ${{ inputs.targets }}
+        INPUT_MANIFESTS: ${{ inputs.manifests }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_PACKAGE: ${{ inputs.package }}

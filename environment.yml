@@ -49,6 +49,7 @@ dependencies:
   - llvm-tools-21 21.*
   - make >=4.3,<5
   - meson >=1,<2
+  - pybind11 >=3,<4
   - skopeo >=1.9,<2
   - sysroot_linux-aarch64 2.28.*
   - zsh >=5.9,<6

@@ -15,6 +15,8 @@ if [[ ! -x $home/bin/linkclash ]]; then
   fi
 fi
 
+[[ -z ${INPUT_MANIFESTS:-} ]] || command -v uv >/dev/null || "$home/bin/pip" install --quiet uv
+
 command=("$home/bin/linkclash" scan --format github)
 [[ -z ${GITHUB_STEP_SUMMARY:-} ]] || command+=(--output "markdown=$GITHUB_STEP_SUMMARY")
 [[ -z ${INPUT_SARIF:-} ]] || command+=(--output "sarif=$INPUT_SARIF")
@@ -23,5 +25,5 @@ set -f
 command+=(${INPUT_ARGS:-} --)
 while read -r target; do
   [[ -z $target ]] || command+=("$target")
-done <<<"${INPUT_TARGETS:-}"
+done <<<"${INPUT_TARGETS:-}"$'\n'"${INPUT_MANIFESTS:-}"
 exec "${command[@]}"

@@ -112,7 +112,9 @@ def compare_imports(program: Path, environment: Path, modules: list[str], cache:
     findings = [item for item in ask(program, "scan", environment)["findings"] if item["rule"] == "unresolved-load"]
     named = {real_path(file) for finding in findings for file in finding["files"]}
     counts: Counter[str] = Counter()
-    missed, unnamed, extra = [], [], []
+    missed: list[str] = []
+    unnamed: list[str] = []
+    extra: list[str] = []
     for module, real in imported_files(environment / "bin" / "python", modules, cache).items():
         objects = ask(program, "simulate", environment, "--import", module)["objects"]
         simulated = {real_path(item["path"]) for item in objects[1:]}  # The first is the interpreter.

@@ -23,7 +23,7 @@ from typing import Iterator
 
 from tools.commands import ROOT
 
-MAGICS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+MAGICS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ")
 EDGE_VALUES = (0, 1, 0x7F, 0xFF, 0xFFFF, 2**31 - 1, 2**31, 2**32 - 1, 2**63, 2**64 - 1)
 # A scan holds one kind, since a process has one platform.
 KINDS = ("wheels", "ELF files", "Mach-O files", "ELF files")
@@ -49,7 +49,7 @@ def originals(folders: list[Path], largest: int) -> Iterator[Path]:
 def kind_of(path: Path) -> str:
     if path.suffix == ".whl":
         return "wheels"
-    return "ELF files" if path.read_bytes().startswith(MAGICS[0]) else "Mach-O files"
+    return {b"\x7fE": "ELF files", b"MZ": "PE files"}.get(path.read_bytes()[:2], "Mach-O files")
 
 
 def damage(content: bytes, chance: random.Random) -> bytes:

@@ -33,6 +33,8 @@ std::optional<Sighting> sighting_of(const Solver& solver, const Order& scenario,
 
 bool is_pair(const Sighting& sighting) { return sighting.bad.size() == 2 && sighting.safe; }
 
+bool is_of_library(const Order& order) { return has(order, Entry::Kind::library, &Entry::kind); }
+
 /// Adds the entries of further pairs to the leading pair's orders, as far as the longer safe order holds. One entry
 /// stands for a package where that is enough.
 void widen(const Solver& solver, Sighting& leader, std::span<const Sighting> others) {
@@ -48,6 +50,7 @@ void widen(const Solver& solver, Sighting& leader, std::span<const Sighting> oth
     return order;
   };
   for (const Sighting& other : others) {
+    if (is_of_library(other.bad) != is_of_library(leader.bad)) continue;
     if (!is_pair(other) || has(late, other.bad.front()) || has(early, other.bad.back())) continue;
     const Order more_early = add_package(early, other.bad.front());
     const Order more_late = add_package(late, other.bad.back());
@@ -92,7 +95,9 @@ Draft conclude(const Solver& solver, std::vector<Sighting> sightings) {
   draft.every_order_fails = !leader.safe;
   // A call that its package makes later has its module's name, and importing that is no way to put it off.
   if (!leader.safe || names_of(*leader.safe).size() < leader.safe->size()) return draft;
-  draft.safe_order = names_of(*leader.safe);
+  // An order is for importing or for loading, so one of both kinds can only be told in words.
+  if (!is_of_library(*leader.safe) || !has(*leader.safe, Entry::Kind::module, &Entry::kind))
+    draft.safe_order = names_of(*leader.safe);
   draft.fix = concat(ordering_advice(leader.bad, *leader.safe), ". Where you cannot, ", lower(draft.fix.substr(0, 1)),
                      draft.fix.substr(std::min<std::size_t>(1, draft.fix.size())));
   return draft;

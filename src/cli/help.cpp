@@ -173,7 +173,7 @@ std::string command_reference(const std::vector<Command>& commands) {
   constexpr std::string_view heading = "\n| Option | Meaning |\n|---|---|\n";
   std::string index =
       "# Commands\n\n<!-- Generated from src/cli/ by `./dev docs`. -->\n\n"
-      "`linkclash COMMAND --help` prints the same text. [Output](output.md) describes the formats and the exit "
+      "`linkclash COMMAND --help` prints the same text. [Reports](reports.md) describes the formats and the exit "
       "status.\n\n| Command | Does |\n|---|---|\n";
   std::string text;
   for (const Command& command : commands) {

@@ -61,6 +61,12 @@ std::optional<std::int64_t> offset_of_its_own(const std::vector<Touch>& ones, co
   return std::nullopt;
 }
 
+/// All that it does is return a member's address.
+bool is_accessor(const Behaviour& behaviour) {
+  return behaviour.calls.empty() && behaviour.touches.size() == 1 && behaviour.touches.begin()->size == 0 &&
+         behaviour.returns_member;
+}
+
 std::optional<std::int64_t> size_of_its_own(const Behaviour& one, const Behaviour& other) {
   for (const std::uint64_t size : one.block_sizes) {
     if (!other.block_sizes.contains(size)) return static_cast<std::int64_t>(size);
@@ -89,6 +95,8 @@ std::optional<Disagreement> disagreement(const Behaviour& one, const Behaviour& 
   for (const Origin object : objects) {
     const std::vector<Touch> ones = touches_of(one, object);
     const std::vector<Touch> others = touches_of(other, object);
+    if (is_accessor(one) && is_accessor(other) && ones.size() == 1 && others.size() == 1 && ones != others)
+      return Disagreement{object, ones.front().place.offset, others.front().place.offset};
     const auto first = offset_of_its_own(ones, others);
     const auto second = first ? offset_of_its_own(others, ones) : std::nullopt;
     if (second) return Disagreement{object, *first, *second};

@@ -113,6 +113,8 @@ void compare_functions(Comparison& comparison) {
     const Name name = diversion->reference->name;
     const bool is_cxx = mangled(comparison.context, name).is_cxx;
     if (const auto about = disagreement(comparison.context, diversion->intended, {&captor, diversion->actual})) {
+      // A library that is replaced whole alone allocates and frees its private blocks.
+      if (about->object == 0 && comparison.process.map().index_of(*diversion->intended.file) == loader::none) continue;
       const Dispute dispute{diversion, *about};
       if (is_cxx) layouts.emplace_back(name, describe(dispute, captor));
       if (about->object == 0) continue;

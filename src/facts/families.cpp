@@ -62,6 +62,14 @@ std::map<Index, Name> implementations(const Context& context, const process::Pro
       if (!forwards) reached.emplace(step.to, reference->name);
     }
   }
+  for (const loader::Resolution& need : process.map()[caller].needs) {
+    if (!calls.family->shared_with_needs || need.index == loader::none || need.file->object == nullptr) continue;
+    for (const FamilyCalls& others : family_calls(context, *need.file)) {
+      const loader::Binding binding = process.map().bind(need.index, *others.references.front());
+      if (others.family == calls.family && binding.definition != nullptr)
+        reached.emplace(binding.to, calls.references.front()->name);
+    }
+  }
   return reached;
 }
 

@@ -1,5 +1,6 @@
 #include "linkclash/facts/heaps.hpp"
 
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/code.hpp"
 
@@ -95,6 +96,18 @@ std::optional<Heap> heap_reached_by(const Context& context, const loader::LinkMa
     caller = binding.to;
   }
   return heap;
+}
+
+Name container_passed(const Context& context, const loader::File& file, const loader::File& library,
+                      const ruleset::Allocator& allocator) {
+  return context.memo.of(std::tuple(&file, &library, &allocator), [&] {
+    for (const binary::Symbol& symbol : file.object->symbols()) {
+      if (!symbol.defined && symbol.uses != 0 && library.object->defines(symbol.name) &&
+          matches_any(allocator.containers, demangle(symbol.name)))
+        return symbol.name;
+    }
+    return Name();
+  });
 }
 
 Name handover_in(const Context& context, const loader::File& file, const ruleset::Allocator& allocator) {

@@ -2,6 +2,7 @@
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/python_module.hpp"
 
 namespace linkclash::facts {
 
@@ -18,6 +19,20 @@ const File* namesake(const Context& context, Name request) {
   });
   const auto found = by_name.find(base_name(request));
   return found != by_name.end() ? found->second : nullptr;
+}
+
+const File* other_release(const Context& context, Name request) {
+  const auto& by_library = context.memo.once([&] {
+    std::unordered_map<std::string, const File*> files;
+    for (const File* file : context.catalog.files()) {
+      // A bundled copy is for its own package.
+      if (!has_hash_suffix(file->path) && !binary::is_module(*file->object, file->path))
+        files.emplace(stable_file_name(file->path), file);
+    }
+    return files;
+  });
+  const auto found = by_library.find(stable_file_name(request));
+  return found != by_library.end() && namesake(context, request) == nullptr ? found->second : nullptr;
 }
 
 std::span<const File* const> files_lacking(const Context& context, Name request) {

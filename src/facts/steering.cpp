@@ -74,18 +74,66 @@ const File* copy_for(const Context& context, const ruleset::SteeringVariable& va
   return own != copies.end() ? *own : nullptr;
 }
 
+const File* copy_served_by(const Context& context, const ruleset::SteeringVariable& variable,
+                           const std::string& folder) {
+  return context.memo.of(std::pair(&variable, folder), [&]() -> const File* {
+    try {
+      return folder.starts_with('/') ? copy_for(context, variable, folder) : nullptr;
+    } catch (const Error&) {
+      return nullptr;  // The walk has reported the folder.
+    }
+  });
+}
+
+/// The modules of a copy's package that assign the variable at their top level. Native code often finds the value.
+const std::vector<const python::Module*>& assigners(const Context& context, const File& copy, const std::string& name) {
+  return context.memo.of(std::pair(copy.package, name), [&] {
+    const ruleset::Regex assignment(
+        concat(R"((?m)^(?:if|try|else|elif)\b.*\n(?:(?:[ \t].*)?\n)*?\s+os\.environ\[["']\Q)", name, R"(\E["']\] = )"));
+    std::vector<const python::Module*> found;
+    for (const python::Module* module : context.modules->analysed()) {
+      if (module->is_unread || !module->path.ends_with(".py") ||
+          context.environment.owner(module->path) != copy.package)
+        continue;
+      const Blob text = context.environment.tree->read(module->path);
+      if (contains(text.data, name) && assignment.find(text.data)) found.push_back(module);
+    }
+    std::ranges::sort(found, {}, &python::Module::name);
+    return found;
+  });
+}
+
+/// A package that ships a copy sets the variable for that copy, unless an earlier one has.
+Setting unknown_setting(const Context& context, const process::Process& process,
+                        const ruleset::SteeringVariable& variable) {
+  const std::vector<const File*>& copies = copies_steered_by(context, variable);
+  for (loader::Index index = 0; context.modules != nullptr && index < process.map().size(); ++index) {
+    const File& file = process.file(index);
+    if (file.package == nullptr || !has(copies, &file)) continue;
+    for (const python::Module* module : assigners(context, file, variable.name)) {
+      if (process.has_imported(*module)) return {"", context.environment.short_path(module->path), &file};
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
-Setting setting_of(const Context& context, const process::Process& process, const std::string& name) {
-  const process::Variable* variable = process.variable(name);
+Setting setting_of(const Context& context, const process::Process& process, const ruleset::SteeringVariable& variable) {
+  const process::Variable* known = process.variable(variable.name);
   const Settings& activated = context.memo.once([&] { return activation_settings(context.environment); });
+  Setting setting;
   // Packages leave alone what they find set.
-  if (const auto found = activated.find(name);
-      found != activated.end() && !context.environment.variables.contains(name))
-    return found->second;
-  if (variable == nullptr) return {};
-  return {variable->value,
-          variable->where.file.empty() ? "the environment" : describe(context.environment, variable->where)};
+  if (activated.contains(variable.name) && !context.environment.variables.contains(variable.name)) {
+    setting = activated.at(variable.name);
+  } else if (known != nullptr && !known->value.empty()) {
+    setting = {known->value,
+               known->where.file.empty() ? "the environment" : describe(context.environment, known->where)};
+  } else {
+    return unknown_setting(context, process, variable);
+  }
+  setting.served = copy_served_by(context, variable, std::string(split(setting.value, ':').front()));
+  return setting;
 }
 
 const std::vector<const File*>& copies_steered_by(const Context& context, const ruleset::SteeringVariable& variable) {
@@ -95,17 +143,6 @@ const std::vector<const File*>& copies_steered_by(const Context& context, const 
     if (holding == context.inventory.end()) return copies;
     for (const component::Holder& holder : holding->holders) copies.push_back(context.catalog.files()[holder.file]);
     return copies;
-  });
-}
-
-const File* copy_served_by(const Context& context, const ruleset::SteeringVariable& variable,
-                           const std::string& folder) {
-  return context.memo.of(std::pair(&variable, folder), [&]() -> const File* {
-    try {
-      return folder.starts_with('/') ? copy_for(context, variable, folder) : nullptr;
-    } catch (const Error&) {
-      return nullptr;  // The walk has reported the folder.
-    }
   });
 }
 

@@ -53,6 +53,10 @@ std::vector<const environment::Package*> packages_in_order(const Draft& draft) {
 /// Clashes that want opposite orders stay apart.
 bool is_same_clash(const Draft& leader, const Draft& draft) {
   if (leader.rule != draft.rule || draft.severity == Severity::note || leader.severity < draft.severity) return false;
+  // One file that lacks several libraries fails once.
+  if (draft.packages.size() == 1 && leader.packages == draft.packages && !draft.files.empty() &&
+      leader.files == draft.files && draft.rule == "missing-library")
+    return true;
   const bool has_two_sides =
       draft.packages.size() > 1 || (!draft.packages.empty() && !draft.bad_order.empty() && !leader.bad_order.empty());
   if (!has_two_sides || !std::ranges::is_permutation(leader.packages, draft.packages)) return false;

@@ -27,11 +27,12 @@ void limit_to_loads(Hazard& hazard) {
   if (hazard.takes_later_call) hazard.reach = std::min(hazard.reach, Reach::on_use);
   const bool matters =
       hazard.conflict != check::Conflict::none && hazard.excuse == check::Excuse::none && hazard.reach > Reach::unknown;
-  if (matters && (hazard.takes_guess || std::ranges::any_of(hazard.entries, [&](const Entry* entry) {
-                    return is_doubtful(*entry, hazard.entries);
-                  }))) {
+  const bool has_doubtful_entry =
+      std::ranges::any_of(hazard.entries, [&](const Entry* entry) { return is_doubtful(*entry, hazard.entries); });
+  if (matters && (hazard.takes_guess || has_doubtful_entry))
     hazard.doubt("the files do not show that any code loads all of these into one process");
-  }
+  // Nothing is known to open the library, or to ask it for this load.
+  if (hazard.takes_guess && has_doubtful_entry && hazard.entries.size() == 1) hazard.excuse = check::Excuse::optional;
 }
 
 /// Linker flags help only those who build the files, so they lead only when the target is the user's own.

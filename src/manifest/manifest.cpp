@@ -1,9 +1,9 @@
 // Recognises manifests, and reads their text.
-#include <iconv.h>
 
 #include <algorithm>
 #include <filesystem>
 
+#include "linkclash/base/bytes.hpp"
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/host_files.hpp"
 #include "linkclash/base/path.hpp"
@@ -14,17 +14,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string from_utf16(std::string bytes, const std::string& path) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) fail(path, ": it starts as UTF-16, and is not");
-  return text.substr(0, text.size() - out_left);
+std::string from_utf16(std::string_view text, const std::string& path) {
+  const Bytes bytes(text, text.starts_with('\xFF') ? std::endian::little : std::endian::big);
+  std::u16string units;
+  for (std::size_t at = 2; bytes.holds(at, 2); at += 2) units += bytes.read<std::uint16_t>(at);
+  try {
+    return fs::path(units).string();
+  } catch (const fs::filesystem_error&) {
+    fail(path, ": it starts as UTF-16, and is not");
+  }
 }
 
 /// A lock that was saved under another name, as for `diff`, is known by what it holds.
@@ -66,7 +64,7 @@ std::string read_text(const std::string& path) {
   if (const std::uintmax_t size = fs::file_size(path, unknown); !unknown && size > largest)
     fail(path, ": it is larger than 64 MiB, which no manifest is");
   std::string bytes = read_host_file(path);
-  if (has_utf16_mark(bytes)) bytes = from_utf16(std::move(bytes), path);
+  if (has_utf16_mark(bytes)) bytes = from_utf16(bytes, path);
   if (contains(bytes, {"\0", 1})) fail(path, ": it is not text");
   return replace_all(replace_all(without_mark(bytes), "\r\n", "\n"), "\r", "\n");
 }

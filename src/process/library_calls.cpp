@@ -110,6 +110,12 @@ void Runner::call_library(Index index) {
            (each->if_loaded.empty() || process_.map_.index_of(Name(each->if_loaded)) != loader::none);
   });
   if (hint != hints.end()) return follow_hint(index, **hint);
+  // A deep bind changes how a plug-in links, so one whose name is computed is opened where only one can be meant.
+  for (const binary::LibraryLoad& load : loads) {
+    if (!load.name.empty() || !load.flags.deepbind) continue;
+    if (const auto plug_ins = process_.native_->plug_ins_of(file); plug_ins.size() == 1)
+      open_for(index, {.request = plug_ins.front()->path, .flags = load.flags});
+  }
   // Most such calls try for a back end that few users ask for. Those that are global are entries of their own.
   const bool was_guess = std::exchange(is_guess_, is_guess_ || !binary::is_module(*file.object, file.path));
   for (const binary::LibraryLoad& load : loads) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include <functional>
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/python_module.hpp"
 
 namespace linkclash::process {
 
@@ -40,6 +42,29 @@ std::span<const ruleset::LibraryHint* const> NativeLoads::hints_for(const loader
       known->second.push_back(&hint);
   }
   return known->second;
+}
+
+std::span<const loader::File* const> NativeLoads::plug_ins_of(const loader::File& host) const {
+  const auto [known, is_new] = plug_ins_.try_emplace(&host);
+  if (!is_new || host.package == nullptr) return known->second;
+  const auto links = [](const loader::File* user, const loader::File* library) {
+    return has(user->object->header().needs, Name(base_name(library->path)), &binary::Need::name);
+  };
+  std::vector<const loader::File*>& found = known->second;
+  for (const loader::File* file : catalog_.files()) {
+    const auto links_it = [&](const loader::File* user) { return links(user, file); };
+    if (file->package == host.package && links(file, &host) && !binary::is_module(*file->object, file->path) &&
+        std::ranges::none_of(catalog_.files(), links_it))
+      found.push_back(file);
+  }
+  if (const auto& python = catalog_.environment().python) {
+    const auto is_for_this = [&](const loader::File* file) {
+      return matches_any({concat("*3.", python->minor, ".*"), concat("*3", python->minor, ".*")},
+                         base_name(file->path));
+    };
+    if (std::ranges::any_of(found, is_for_this)) std::erase_if(found, std::not_fn(is_for_this));
+  }
+  return found;
 }
 
 bool NativeLoads::is_in_target(std::string_view name) const { return names_.contains(stable_file_name(name)); }

@@ -83,9 +83,9 @@ VersionHeader read_header(const Table& table) {
 }
 
 Family read_family(const Table& table) {
-  table.allow({"name", "symbols", "stable_since"});
+  table.allow({"name", "symbols", "stable_since", "shared_with_needs"});
   return {table.text("name"), required_words(table, "symbols"),
-          table.has("stable_since") ? table.text("stable_since") : ""};
+          table.has("stable_since") ? table.text("stable_since") : "", table.flag("shared_with_needs")};
 }
 
 Registry read_registry(const Table& table) {

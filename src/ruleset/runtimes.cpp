@@ -20,12 +20,13 @@ bool starts_with_any(std::string_view text, const std::vector<std::string>& pref
 }
 
 Allocator read_allocator(const Table& table) {
-  table.allow({"title", "allocates", "releases", "others", "libraries", "handovers", "loads_late"});
+  table.allow({"title", "allocates", "releases", "others", "libraries", "handovers", "loads_late", "containers"});
   Allocator allocator{.title = table.text("title"),
                       .others = table.texts("others"),
                       .libraries = table.texts("libraries"),
                       .handovers = table.texts("handovers"),
-                      .loads_late = table.flag("loads_late")};
+                      .loads_late = table.flag("loads_late"),
+                      .containers = table.texts("containers")};
   append(allocator.allocates, table, "allocates");
   append(allocator.releases, table, "releases");
   if (allocator.allocates.empty()) table.refuse("allocates", "an allocator needs 'allocates'");

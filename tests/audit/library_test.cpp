@@ -2,10 +2,13 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <future>
+#include <random>
 
+#include "linkclash/audit/audit.hpp"
 #include "linkclash/base/host_files.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/run.hpp"
@@ -73,6 +76,19 @@ TEST_F(Library, ScansOnTwoThreadsGiveWhatEachGivesAlone) {
   auto other = std::async(std::launch::async, repeat, root, of_root);
   repeat(clash, of_clash);
   other.get();
+}
+
+TEST_F(Library, TheOrderOfTheChecksChangesNoByte) {
+  std::vector<const check::Check*> checks(check::all_checks().begin(), check::all_checks().end());
+  std::mt19937 chance(14);  // NOLINT(bugprone-random-generator-seed)
+  for (const char* name : {".", "symbol-capture", "soname-collision", "double-free", "openmp-linux"}) {
+    const std::string expected = to_json(scan(sample(name)));
+    const RunScope run;
+    std::ranges::shuffle(checks, chance);
+    audit::Audit audit(sample(name));
+    audit.run(checks);
+    EXPECT_EQ(to_json(audit.report()), expected) << name;
+  }
 }
 
 TEST_F(Library, LimitsBelongToOneRunAndReachItsWorkers) {

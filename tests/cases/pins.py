@@ -27,21 +27,21 @@ MECHANISMS = {
 
 @dataclass(frozen=True, kw_only=True)
 class PinnedSet:
-    """docs/contributing.md describes the keys."""
+    """A [broken], [fixed] or [healthy] table. A key at the top of the file applies to each."""
 
     name: str
-    platform: str
-    why: str
+    platform: str  # linux-x86_64, macos-arm64, macos-x86_64 or windows-x86_64
+    why: str  # What the loader does, or why it only looks harmful.
     python: str
-    pins: Sequence[str]
-    report: str = ""
-    quick: bool = False
-    layout: str = ""
-    in_order: bool = False
-    scan_program: bool = False
-    display: bool = False
-    modules: Sequence[str] = ()
-    works: str = ""
+    pins: Sequence[str]  # Every wheel, installed without dependencies.
+    report: str = ""  # The public report, as owner/repo#number.
+    quick: bool = False  # CI runs it.
+    layout: str = ""  # For Windows: "conda" has the Visual C++ runtime beside python.exe, and "python.org" does not.
+    in_order: bool = False  # One at a time, since later wheels overwrite earlier ones.
+    scan_program: bool = False  # The scan gets the program as --source.
+    display: bool = False  # The program runs under Xvfb.
+    modules: Sequence[str] = ()  # They must import, forwards and backwards.
+    works: str = ""  # A program that must succeed.
 
     @property
     def system(self) -> str:
@@ -51,13 +51,13 @@ class PinnedSet:
 @dataclass(frozen=True, kw_only=True)
 class Broken(PinnedSet):
     mechanism: str
-    packages: Sequence[str]
-    least: str = "error"
+    packages: Sequence[str]  # Those that must be named.
+    least: str = "error"  # "warning" if that is enough.
     bad_order: Sequence[str] = ()
-    safe_order: Sequence[str] = ()
+    safe_order: Sequence[str] = ()  # The order that must be advised.
     every_order_fails: bool = False
-    fails: str = ""
-    symptom: str = ""
+    fails: str = ""  # A program that must fail.
+    symptom: str = ""  # A regular expression for a line such as "status -6" or "status hang", and then its output.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,6 @@
 import argparse
 import fnmatch
 import itertools
-import os
 import resource
 import subprocess
 import sys
@@ -19,8 +18,7 @@ import pytest
 from cases import results
 from cases.case import Bench, Case, Miss, NotReproduced
 from cases.catalogue import all_cases
-from cases.store import Store
-from support import ROOT
+from cases.store import Store, default_home
 
 MOST_DETAIL = 3000  # Characters
 
@@ -78,7 +76,7 @@ def parse(arguments: Sequence[str], names: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("patterns", nargs="*", metavar="NAME", help="a case, or a pattern such as 'mac-*'")
     parser.add_argument("--quick", action="store_true", help="only the cases that CI runs")
     parser.add_argument("--list", action="store_true", help="print the names, and run nothing")
-    home = os.environ.get("CASES_HOME") or ROOT / "build-cases"
+    home = default_home()
     parser.add_argument("--home", type=Path, default=home, help="where to install (CASES_HOME, or build-cases)")
     parser.add_argument("--keep", action="store_true", help="leave what this run installs, for later runs to reuse")
     parser.add_argument("--scan-only", action="store_true", help="take it on trust that pinned wheels fail or work")

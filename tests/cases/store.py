@@ -7,12 +7,16 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from support import call
+from support import ROOT, call
 from support.tools import Argument
 
 AN_HOUR = 3600
 # These keep their caches in the store, unless the user has named a cache, which is then never cleared.
 CACHE_VARIABLES = ("UV_CACHE_DIR", "MAMBA_ROOT_PREFIX")
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("CASES_HOME") or ROOT / "build-cases")
 
 
 class Store:

@@ -48,6 +48,13 @@ def _try_advice(clash: Broken, report: Report, prefix: Path, bench: Bench) -> No
             raise Miss(f"advises `import {order}`, which does not help", result)
 
 
+def _try_fix(clash: Broken, prefix: Path, bench: Bench) -> None:
+    script = write(bench.folder / "fixed.py", clash.fails.encode())
+    run(program(), "scan", "--no-config", prefix, "--source", script, "--fix", cwd=bench.folder)
+    if (result := _python(clash, prefix, bench, script.read_text())).status != 0:
+        raise Miss("--fix does not make the program work", result)
+
+
 def _check(pinned: Broken | Healthy, bench: Bench) -> None:
     prefix = installed(bench.store, pinned)
     runs_here = pinned.system == "linux"
@@ -60,6 +67,8 @@ def _check(pinned: Broken | Healthy, bench: Bench) -> None:
     verdicts.judge_broken(pinned, report)
     if runs_here:
         _try_advice(pinned, report, prefix, bench)
+    if runs_here and pinned.fails and pinned.safe_order:
+        _try_fix(pinned, prefix, bench)
 
 
 def cases() -> Iterator[Case]:

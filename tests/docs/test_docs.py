@@ -10,6 +10,7 @@ from support import ROOT, Venv, elf, linkclash, wheel, write, write_files
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_AN_ENGINE = re.compile(r"\b(docker|podman|registry):")
+NEEDS_UV = re.compile(r"requirements\.txt|--against")
 MINE = "cp312-cp312-manylinux_2_28_x86_64"
 
 
@@ -30,7 +31,8 @@ def project(tmp_path_factory):
     wheel(folder / "dist", "mine", {"mine/__init__.py": "from . import _C", "mine/_C.so": core}, tag=MINE)
     elf.shared(folder / "build/libengine.so")
     files = {"tests/test_a.py": "import torch", "src/app.py": "", "job.log": "Segmentation fault\n", "train.py": ""}
-    write_files(folder, {**files, "my-rules/widget.toml": 'name = "widget"\nmarkers = ["widget_open"]\n'})
+    write_files(folder, files)
+    write_files(folder, {"requirements.txt": "torch\n", "main.txt": "torch\n"})
     write(folder / "main.json", linkclash("scan", "build", "--format", "json", cwd=folder).stdout)
     linkclash("scan", ".venv", "--write-baseline", "linkclash-baseline.json", cwd=folder)
     return folder
@@ -40,11 +42,13 @@ def project(tmp_path_factory):
 def test_a_command_of_the_manual_works(project, command):
     # With nothing on PATH, no command can reach an engine or a registry.
     env = {"VIRTUAL_ENV": project / ".venv", "PATH": project / "nothing"}
-    words = shlex.split(command.replace("sample_wheels", str(ROOT / "sample_wheels")))
+    words = shlex.split(re.sub("sample_wheels|docs/example-rules", rf"{ROOT}/\g<0>", command))
     result = linkclash(*words, cwd=project, env=env)
 
     if NEEDS_AN_ENGINE.search(command):
         assert re.search("docker|podman|skopeo", result.stderr), result
+    elif NEEDS_UV.search(command):
+        assert "linkclash[uv]" in result.stderr, result
     elif "image.tar" in command:
         assert "image.tar" in result.stderr, result
     else:

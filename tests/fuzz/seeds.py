@@ -16,9 +16,11 @@ import zipfile
 from pathlib import Path
 
 from binary import test_code, test_damage
+from manifest import test_manifests
+from process import test_native_loads
 from python import test_loads
 from source.images import Link, tar
-from support import ROOT, call, elf, macho, needs, program, run, wheel, write, write_files
+from support import ROOT, call, elf, macho, needs, pe, program, run, wheel, write, write_files
 from support.files import as_bytes
 
 CODE = f"{test_code.FLOAT_MODE}{test_code.HARMLESS} __thread int counter; int count(void) {{ return ++counter; }}"
@@ -39,6 +41,10 @@ def elf_files(scratch):
     yield elf.shared(scratch / "libobjects.so", test_code.OBJECTS, cc="g++", flags=UNPADDED)
     yield elf.shared(scratch / "libsysv.so", CODE, flags=[*UNPADDED, "-s", "-Wl,--hash-style=sysv"])
     yield elf.extension(scratch / "_core.so", flags=[*UNPADDED, "-ffast-math"])
+    opens = test_native_loads.OPENS.format(name='"liba.so"', mode="RTLD_GLOBAL")
+    yield elf.extension(
+        scratch / "_opens.so", opens + 'char* text = "already registered";', init="start();", flags=UNPADDED
+    )
     yield elf.executable(scratch / "program", flags=UNPADDED)
     yield elf.object_file(scratch / "objects.o", test_code.OBJECTS, cc="g++")
     needs("ld.lld")
@@ -56,6 +62,12 @@ def macho_files(scratch):
     yield macho.extension(scratch / "_core.so", CODE, arch="x86_64", needs=[opcodes], chained=True)
     yield macho.object_file(scratch / "objects.o", test_code.OBJECTS, language="c++")
     yield macho.fat(scratch / "fat", macho.object_file(scratch / "code.o", CODE, arch="x86_64"), scratch / "objects.o")
+
+
+def pe_files(scratch):
+    for machine in pe.TARGETS:
+        library = pe.library(scratch / machine / "codec.dll", "f", version="1,2,3,4", machine=machine)
+        yield from (library, pe.extension(scratch / machine / "_core.pyd", ["f"], needs=[library], machine=machine))
 
 
 def static_libraries(scratch):
@@ -228,6 +240,15 @@ def all_binaries(scratch):
     yield from macho_files(scratch / "macho")
 
 
+def manifests(scratch):
+    yield from (test_manifests.PROJECT, test_manifests.POETRY, ROOT / "environment.yml")
+    yield (
+        "-i file:///index\nalpha[x]==1.0 ; os_name == 'nt' \\\n"
+        "  --hash=sha256:00  # pinned\n-e ./local[a]\nb @ ./b-1.whl\n"
+    )
+    yield 'lock-version = "1.0"\n[[packages]]\nname = "a"\nversion = "1"\nwheels = [{path = "a.whl"}]\n'
+
+
 def configurations(scratch):
     examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/configuration.md").read_text(), re.DOTALL)
     yield from examples
@@ -237,7 +258,7 @@ def configurations(scratch):
 
 
 def rule_files(scratch):
-    for folder in "libraries", "crashes":
+    for folder in "libraries", "crashes", "abi":
         yield from sorted(ROOT.glob(f"rules/{folder}/*.toml"))
 
 
@@ -250,6 +271,7 @@ def saved_reports(scratch):
 MAKERS = {
     "elf": elf_files,
     "macho": macho_files,
+    "pe": pe_files,
     "lief": all_binaries,
     "ar": static_libraries,
     "zip": zip_files,
@@ -261,6 +283,7 @@ MAKERS = {
     "build-records": build_folders,
     "ld-cache": loader_settings,
     "crash-log": crash_logs,
+    "manifest": manifests,
     "configuration": configurations,
     "rule-file": rule_files,
     "saved-report": saved_reports,

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
 #include "diagnose/trace.hpp"
 #include "environment/assemble.hpp"
@@ -12,11 +13,15 @@
 #include "linkclash/base/mangled_name.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/binary/archive.hpp"
+#include "linkclash/binary/bound_types.hpp"
+#include "linkclash/binary/call_sites.hpp"
 #include "linkclash/binary/code.hpp"
 #include "linkclash/binary/digest.hpp"
+#include "linkclash/binary/library_loads.hpp"
 #include "linkclash/buildtree/build_tree.hpp"
 #include "linkclash/diagnose/crash_log.hpp"
 #include "linkclash/loader/ld_cache.hpp"
+#include "linkclash/manifest/manifest.hpp"
 #include "linkclash/policy/diff.hpp"
 #include "linkclash/policy/filter.hpp"
 #include "linkclash/policy/saved.hpp"
@@ -24,6 +29,7 @@
 #include "linkclash/report/difference.hpp"
 #include "linkclash/source/digest.hpp"
 #include "linkclash/source/image.hpp"
+#include "manifest/engines.hpp"
 #include "memory_tree.hpp"
 #include "python/syntax/source.hpp"
 #include "source/spool.hpp"
@@ -77,6 +83,11 @@ void object_file(std::string_view input) {
   binary::flush_to_zero_source(*object);
   binary::initialisation(*object, binary::initialisation(*object).addressed);
   binary::constructions(*object);
+  binary::library_loads(*object);
+  binary::imports_at_load(*object);
+  binary::calls_of_user_of(*object, "already registered");
+  binary::shared_types(*object, {"already registered", 0x10});
+  binary::instance_size(*object, "pkg.Point");
 }
 
 void static_library(std::string_view input) {
@@ -174,7 +185,7 @@ void python_imports(std::string_view input) {
 
 /// What pip, conda, dpkg and apk record in a root whose Python is in /env.
 void package_metadata(std::string_view input) {
-  environment::Draft draft{.root = "/env", .tree = tree_or_nothing(input), .working_folder = "/"};
+  environment::Outline draft{.root = "/env", .tree = tree_or_nothing(input), .working_folder = "/"};
   const source::Tree& tree = *draft.tree;
   accepts([&] {
     environment::read_system_packages(tree, draft.inventory);
@@ -217,6 +228,18 @@ std::string as_host_file(std::string_view input) {
   return concat("/dev/fd/", file.descriptor());
 }
 
+/// A manifest's name chooses its reader, so each is a link to the input.
+void manifest_file(std::string_view input) {
+  static const manifest::Scratch folder(std::filesystem::temp_directory_path().string());
+  const std::string file = as_host_file(input);
+  for (const char* name : {"requirements.txt", "pyproject.toml", "uv.lock", "environment.yml"}) {
+    std::error_code exists;
+    std::filesystem::create_symlink(file, folder.path(name), exists);
+    accepts([&] { manifest::read_manifest(folder.path(name)); });
+  }
+  accepts([&] { manifest::with_pins(input, {{"alpha", "2.0"}}); });
+}
+
 const ruleset::RuleSet& built_in_rules() {
   static const ruleset::RuleSet rules = ruleset::load_rules({});
   return rules;
@@ -235,6 +258,7 @@ void rule_file(std::string_view input) {
   accepts([&] {
     const ruleset::Table table = ruleset::Table::parse(input, "rule.toml");
     accepts([&] { diagnose::read_patterns({table}); });
+    accepts([&] { ruleset::Abi().add(table); });
     for (const ruleset::VersionSource& version : ruleset::read_library(table).versions) {
       if (!version.places.empty()) ruleset::unpack_version(10506, version.places);
     }
@@ -261,6 +285,7 @@ using Target = void (*)(std::string_view);
 constexpr std::pair<std::string_view, Target> targets[] = {
     {"elf", object_file},
     {"macho", object_file},
+    {"pe", object_file},
     {"lief", object_file<binary::Reader::lief>},
     {"ar", static_library},
     {"zip", package},
@@ -272,6 +297,7 @@ constexpr std::pair<std::string_view, Target> targets[] = {
     {"build-records", build_records},
     {"ld-cache", ld_cache},
     {"crash-log", crash_log},
+    {"manifest", manifest_file},
     {"configuration", configuration},
     {"rule-file", rule_file},
     {"saved-report", saved_report},

@@ -35,6 +35,13 @@ def test_arguments_reach_the_program(action):
     assert action(targets="my $wheels", args="--fail-on error\n--ignore soname-collision").status == 0
 
 
+def test_a_manifest_is_a_target(action, tmp_path):
+    write(tmp_path / "requirements.txt", f"--no-index\n-f {ROOT}/sample_wheels/soname-collision\nplanner\nrouter\n")
+    result = action(manifests="requirements.txt")
+
+    assert (result.status, "file=requirements.txt,line=3" in result.stdout) == (1, True), result
+
+
 def test_the_cache_key_follows_the_source_and_needs_only_python(tmp_path):
     script = write(tmp_path / "tools/source_digest.py", ROOT / "tools/source_digest.py")
 

@@ -10,6 +10,19 @@ import pytest
 from report.targets import incomplete, unfollowed
 from support import ROOT, program, run, write, write_files
 
+BORROWED = [
+    "pytest",
+    "_pytest",
+    "py",
+    "pluggy",
+    "iniconfig",
+    "packaging",
+    "pygments",
+    "xdist",
+    "execnet",
+    "pytest_cov",
+    "coverage",
+]
 LOGS_PID = "import os\n\ndef note():\n    with open('pids', 'a') as file:\n        print(os.getpid(), file=file)\n"
 
 
@@ -28,7 +41,7 @@ def suite(venv, tmp_path):
     borrowed = tmp_path / "borrowed"
     borrowed.mkdir()
     (borrowed / "linkclash").symlink_to(ROOT / "python/linkclash")
-    for name in ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments", "xdist", "execnet"):
+    for name in BORROWED:
         origin = Path(importlib.util.find_spec(name).origin)
         place = origin.parent if origin.name == "__init__.py" else origin
         (borrowed / place.name).symlink_to(place)
@@ -130,12 +143,37 @@ def test_a_crash_at_exit_fails_the_run(suite):
     assert "double-initialization" in result.stdout
 
 
-def test_xdist_runs_one_group_and_says_why_not_two(suite):
-    ordered = {"test_a.py": uses("jitter", "one"), "test_b.py": uses("shader", "two")}
-    assert "2 passed" in suite(ordered, "-p", "xdist.plugin", "-n", "1").stdout
+def test_xdist_workers_stay_within_one_group(suite):
+    files = {**CLASHING, "test_d.py": uses("jitter", "four"), "test_e.py": uses("shader", "five")}
+    result = suite(files, "-p", "xdist.plugin", "-n", "2")
 
-    result = suite(CLASHING, "-p", "xdist.plugin", "-n", "1")
-    assert (result.status, "each xdist worker imports every test file" in result.stderr) == (4, True)
+    assert (result.status, "5 passed" in result.stdout) == (0, True)
+
+
+def test_lf_reruns_only_what_failed(suite):
+    files = {**CLASHING, "test_b.py": uses("fastsum", "three", "fails")}
+
+    assert "1 failed, 3 passed" in suite(files).stdout
+    assert "1 failed, 3 deselected" in suite(files, "--lf").stdout
+
+
+def test_sw_goes_on_from_the_failure(suite):
+    files = {**CLASHING, "test_a.py": uses("fastdot", "one", "fails")}
+    assert "1 failed, 1 passed" in suite(files, "--sw").stdout
+
+    mended = files["test_a.py"].replace("False", "True ")
+    assert "2 passed, 1 deselected" in suite({"test_a.py": mended}, "--sw").stdout
+
+
+def test_coverage_is_merged(suite):
+    files = {
+        "app.py": "def one():\n    return 1\ndef two():\n    return 2\n",
+        "test_a.py": "import fastdot, app\ndef test_one(): app.one()",
+        "test_b.py": "import fastsum, app\ndef test_two(): app.two()",
+    }
+    result = suite(files, "-p", "pytest_cov.plugin", "--cov=app", "--cov-fail-under=100")
+
+    assert (result.status, result.stdout.count("TOTAL"), "100%" in result.stdout) == (0, 1, True)
 
 
 def test_what_was_not_checked_is_said_and_an_unread_file_fails_the_run(suite, venv, tmp_path):

@@ -53,11 +53,17 @@ PATHS = {
     "variable with a default": "PATH = os.environ.get('JITTER_ENGINE') or os.path.join(LIBS, NAME)",
     "sysconfig": "import sysconfig\nPATH = os.path.join(sysconfig.get_paths()['platlib'], 'jitter.libs', NAME)",
     "sys.path": "PATH = next(p for p in (os.path.join(d, 'jitter.libs', NAME) for d in sys.path) if os.path.exists(p))",
-    "metadata": "import importlib.metadata as m\nPATH = [str(f.locate()) for f in m.files('jitter') if f.name == NAME][0]",
+    "metadata": (
+        "import importlib.metadata as m\nPATH = [str(f.locate()) for f in m.files('jitter') if f.name == NAME][0]"
+    ),
     "resources": "import importlib.resources as r\nPATH = str(r.files('jitter').parent / 'jitter.libs' / NAME)",
-    "namedtuple": "import collections\nLib = collections.namedtuple('Lib', 'dir name')\nPATH = '/'.join(Lib(LIBS, NAME))",
+    "namedtuple": (
+        "import collections\nLib = collections.namedtuple('Lib', 'dir name')\nPATH = '/'.join(Lib(LIBS, NAME))"
+    ),
     "namespace": "import types\nPATH = types.SimpleNamespace(path=LIBS + '/' + NAME).path",
-    "defaultdict": "import collections\nPATH = LIBS + '/' + collections.defaultdict(lambda: NAME, win32='x')[sys.platform]",
+    "defaultdict": (
+        "import collections\nPATH = LIBS + '/' + collections.defaultdict(lambda: NAME, win32='x')[sys.platform]"
+    ),
     "reduce": "import functools\nPATH = functools.reduce(os.path.join, [LIBS, '.', NAME])",
     "path-like object": "class Where:\n    def __fspath__(self): return LIBS + '/' + NAME\nPATH = os.fspath(Where())",
 }
@@ -91,7 +97,10 @@ OPENS = {
     "libc's dlopen": "ctypes.CDLL(None).dlopen(PATH.encode(), os.RTLD_NOW | os.RTLD_GLOBAL)",
     "exec": "exec('ctypes.CDLL(p, ctypes.RTLD_GLOBAL)', {'ctypes': ctypes, 'p': PATH})",
     "promotion": "ctypes.CDLL(PATH)\nctypes.CDLL(NAME, os.RTLD_NOLOAD | os.RTLD_GLOBAL)",
-    "flags": "old = sys.getdlopenflags()\nsys.setdlopenflags(old | os.RTLD_GLOBAL)\nimport jitter._core\nsys.setdlopenflags(old)",
+    "flags": (
+        "old = sys.getdlopenflags()\nsys.setdlopenflags(old | os.RTLD_GLOBAL)\n"
+        "import jitter._core\nsys.setdlopenflags(old)"
+    ),
 }
 
 OPENS_UNKNOWN = {
@@ -167,7 +176,9 @@ PLACES = {
     """,
     "default argument": "def load():\n    BODY\ndef api(handle=load()): pass",
     "thread": "import threading\ndef load():\n    BODY\nt = threading.Thread(target=load)\nt.start()\nt.join()",
-    "thread class": "import threading\nclass T(threading.Thread):\n    def run(self):\n        BODY\nt = T()\nt.start()\nt.join()",
+    "thread class": (
+        "import threading\nclass T(threading.Thread):\n    def run(self):\n        BODY\nt = T()\nt.start()\nt.join()"
+    ),
     "executor": """
         from concurrent.futures import ThreadPoolExecutor
         def load(n):
@@ -177,7 +188,9 @@ PLACES = {
     """,
     "coroutine": "import asyncio\nasync def load():\n    BODY\nasyncio.run(load())",
     "generator": "def steps():\n    yield 1\n    BODY\nfor _ in steps(): pass",
-    "context manager": "import contextlib\n@contextlib.contextmanager\ndef ready():\n    BODY\n    yield\nwith ready(): pass",
+    "context manager": (
+        "import contextlib\n@contextlib.contextmanager\ndef ready():\n    BODY\n    yield\nwith ready(): pass"
+    ),
     "table of steps": "def load():\n    BODY\nfor step in {'linux': [load]}[sys.platform]: step()",
     "deep calls": "".join(f"def f{n}(): f{n + 1}()\n" for n in range(30)) + "def f30():\n    BODY\nf0()",
     "after costly work": """
@@ -212,9 +225,14 @@ PLACES_UNKNOWN = {
     "descriptor": "class D:\n    def __set_name__(self, owner, name):\n        BODY\nclass A:\n    d = D()",
     "operator": "class A:\n    def __bool__(self):\n        BODY\n        return True\nif A(): pass",
     "on use": "def start():\n    BODY\n--- run\nimport jitter; jitter.start(); import shader",
-    "method on use": "class A:\n    def fit(self):\n        BODY\n--- run\nimport jitter; jitter.A().fit(); import shader",
+    "method on use": (
+        "class A:\n    def fit(self):\n        BODY\n--- run\nimport jitter; jitter.A().fit(); import shader"
+    ),
     "unknown import": "if os.getpid():\n    from . import _boot\n--- _boot.py\nBODY",
-    "import on use": "def start():\n    from . import _boot\n--- _boot.py\nBODY\n--- run\nimport jitter; jitter.start(); import shader",
+    "import on use": (
+        "def start():\n    from . import _boot\n--- _boot.py\n"
+        "BODY\n--- run\nimport jitter; jitter.start(); import shader"
+    ),
     "import by unknown name": "__import__(__name__ + '._BOOT'.swapcase())\n--- _boot.py\nBODY",
 }
 
@@ -225,7 +243,9 @@ IMPORTS = {
     "import_module": "import importlib\nimportlib.import_module('._core', __package__)",
     "__import__": "__import__('_core', globals(), level=1)",
     "fallback": "try:\n    from . import _core_avx\nexcept ImportError:\n    from . import _core",
-    "iter_modules": "import pkgutil\nfor m in pkgutil.iter_modules(__path__):\n    __import__(f'{{__name__}}.{{m.name}}')",
+    "iter_modules": (
+        "import pkgutil\nfor m in pkgutil.iter_modules(__path__):\n    __import__(f'{{__name__}}.{{m.name}}')"
+    ),
     "loader": """
         import importlib.machinery as m, importlib.util as u
         loader = m.ExtensionFileLoader('_core', __path__[0] + '/_core.abi3.so')

@@ -49,7 +49,7 @@ TEST(Markdown, WhatWouldBecomeALinkIsCode) {
 
 TEST(Evidence, ShowsTheWitness) {
   const Finding finding{.witness = Witness{"proven", "at load", {"PyInit_a", "_Z1fv"}, "8 bytes against 16"}};
-  EXPECT_EQ(join(evidence_lines(finding, false), "|"),
+  EXPECT_EQ(join(evidence_lines(finding, true), "|"),
             "calls: PyInit_a -> f()|differs: 8 bytes against 16|grade: conflict proven, reach at load");
 }
 

@@ -1,6 +1,4 @@
-"""--rules DIR, and the example in docs/writing-rules.md."""
-
-import re
+"""--rules DIR, and the examples in docs/example-rules."""
 
 import pytest
 
@@ -10,7 +8,7 @@ SOURCE = 'const char* widget_version(void) { return "2.7.1"; } int widget_open(v
 
 
 def example():
-    return re.search(r"```toml\n(.*?)```", (ROOT / "docs" / "writing-rules.md").read_text(), re.DOTALL)[1]
+    return (ROOT / "docs/example-rules/library.toml").read_text()
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,10 @@ def test_one_import_of_one_distribution(venv, tmp_path):
 
 
 def test_every_victim_of_one_cause_is_named(venv):
-    captor = 'asm(".weak _ZNKSt5ctypeIcE8do_widenEc; .type _ZNKSt5ctypeIcE8do_widenEc, @function; .set _ZNKSt5ctypeIcE8do_widenEc, 0");'
+    captor = (
+        'asm(".weak _ZNKSt5ctypeIcE8do_widenEc; '
+        '.type _ZNKSt5ctypeIcE8do_widenEc, @function; .set _ZNKSt5ctypeIcE8do_widenEc, 0");'
+    )
     native_package(venv, "culprit", captor, cc="g++", needs=["-lstdc++"])
     victims = [f"user{number}" for number in range(6)]
     for name in victims:

@@ -11,7 +11,7 @@
 A function that needs a tool which is not installed skips the test, and says which.
 """
 
-from support import elf, macho
+from support import elf, macho, pe
 from support.distributions import Venv, install, wheel
 from support.files import ROOT, write, write_files
 from support.program import Finding, Report, linkclash, program, scan
@@ -30,6 +30,7 @@ __all__ = [
     "linkclash",
     "macho",
     "needs",
+    "pe",
     "program",
     "run",
     "scan",

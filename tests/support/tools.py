@@ -23,8 +23,8 @@ TOOLCHAIN = Path(sys.base_prefix)
 # These come from the toolchain even where the system has them, so that every machine has the same fixtures.
 PINNED_TOOLS = {
     "aarch64-linux-gnu-gcc": "aarch64-conda-linux-gnu-gcc",
-    **{name: f"{name}-[0-9]*" for name in ("llvm-ar", "llvm-lipo", "llvm-objdump")},
-    **{name: name for name in ("ld.lld", "ld64.lld", "micromamba", "uv")},
+    **{name: f"{name}-[0-9]*" for name in ("llvm-ar", "llvm-lipo", "llvm-objdump", "llvm-rc")},
+    **{name: name for name in ("ld.lld", "ld64.lld", "lld-link", "uv")},
 }
 
 # The developer's shell must not change what a fixture loads or what a report looks like.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import platform
 import tempfile
@@ -12,9 +13,14 @@ from typing import Callable, Iterator, Sequence
 
 from tools.bench.rows import MEGABYTE, Bench, Row, Skipped
 from tools.bench.scaling import NAMES
-from tools.commands import Failure, say
+from tools.commands import ROOT, Failure, output_of, say
 
 HEADINGS = ("Work", "Time", "Private memory", "Baseline", "Its time", "Ratio", "Target", "Holds")
+
+
+# Real cases, each with the most that a scan may take of one import.
+PINNED = {"healthy-science": 0.1, "healthy-torch": 0.1, "h5py-netcdf4-fixed": 0.25}
+TO_REPAIR = "h5py-netcdf4"
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -27,7 +33,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         action="append",
         default=[],
         metavar=("NAME", "FOLDER", "MODULES"),
-        help="scan it, against its Python importing these comma-separated modules; may be repeated",
+        help="scan it, against its Python importing these comma-separated modules (default: the pinned environments)",
     )
     add("--libraries", type=Path, metavar="FOLDER", help="name its libraries to tree (default: the first environment)")
     add("--wheel", type=Path, metavar="FILE", help="scan it, against auditwheel show")
@@ -35,10 +41,20 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     add("--packages", type=int, default=100, metavar="N", help="compare N generated packages with ten times N (100)")
     add("--runs", type=int, default=3, metavar="N", help="timed runs of each program (3)")
     add("--cores", type=int, default=2, metavar="N", help="keep every program to this many cores, on Linux (2)")
+    parser.set_defaults(pins={})
     options = parser.parse_args(arguments)
     if min(options.runs, options.cores, options.packages) < 1 or options.packages * 10 > len(NAMES):
         parser.error(f"each N must be at least 1, and --packages at most {len(NAMES) // 10}")
     return options
+
+
+def add_pinned_environments(options: argparse.Namespace, python: Path) -> None:
+    say("installing the pinned environments")
+    listing = output_of("env", f"PYTHONPATH={ROOT}/tests", python, "-m", "cases.keep", *PINNED, TO_REPAIR)
+    for name, (folder, modules, pins) in json.loads(listing).items():
+        options.pins[name] = (Path(folder), pins)
+        if name in PINNED:
+            options.environment.append((name, folder, ",".join(modules)))
 
 
 def lacking(option: str) -> Row:
@@ -47,9 +63,12 @@ def lacking(option: str) -> Row:
 
 def plan(bench: Bench, options: argparse.Namespace) -> Iterator[tuple[str, Callable[[], Row]]]:
     for name, folder, modules in options.environment:
-        yield f"`scan` of {name}", partial(bench.environment, name, Path(folder), modules)
+        yield f"`scan` of {name}", partial(bench.environment, name, Path(folder), modules, PINNED.get(name, 0.1))
     if not options.environment:
         yield "`scan` of an environment", partial(lacking, "--environment")
+    if options.pins:
+        yield "`scan` of a manifest", partial(bench.manifest, *options.pins["healthy-science"])
+        yield "`pin`", partial(bench.pin, TO_REPAIR, *options.pins[TO_REPAIR])
     libraries = options.libraries or next((Path(folder) for _, folder, _ in options.environment), None)
     for baseline, most_ratio in (("libtree", 1), ("lddtree", None)):
         tree = partial(bench.tree, libraries, baseline, most_ratio) if libraries else partial(lacking, "--libraries")

@@ -49,6 +49,10 @@ def program_named(name: str) -> str:
     return found
 
 
+def python_of(environment: Path) -> str:
+    return next(environment.glob("lib/python3.*")).name[len("python") :]
+
+
 def is_elf(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
@@ -76,19 +80,49 @@ class Bench:
     scratch: Path
     runs: int
 
-    def linkclash(self, verb: str, *targets: Path) -> Command:
+    def linkclash(self, verb: str, *targets: Path | str) -> Command:
         return Command([self.program, verb, "--no-config", "--timings", *targets], statuses=(0, 1))
 
     def compare(self, *commands: Command) -> list[Run]:
         return side_by_side([partial(run, command) for command in commands], self.runs)
 
-    def environment(self, name: str, folder: Path, modules: str) -> Row:
+    def environment(self, name: str, folder: Path, modules: str, most_ratio: float) -> Row:
         # The warm-up compiles the .pyc files, and they stay out of the environment.
         variables = {"PYTHONPYCACHEPREFIX": str(self.scratch / "pyc"), "PYTHONDONTWRITEBYTECODE": ""}
         imports = Command([folder / "bin" / "python", "-c", f"import {modules}"], variables=variables)
         scan = self.linkclash("scan", folder)
         ours, theirs = self.compare(scan, imports)
-        return Row(f"`scan` of {name}", ours, peak_private_bytes(scan), "Python's import", theirs, 0.5, 400 * MEGABYTE)
+        memory = peak_private_bytes(scan)
+        return Row(f"`scan` of {name}", ours, memory, "Python's import", theirs, most_ratio, 400 * MEGABYTE)
+
+    def requirements(self, pins: list[str]) -> Path:
+        path = self.scratch / "requirements.txt"
+        path.write_text("\n".join(pins))
+        return path
+
+    def manifest(self, installed: Path, pins: list[str]) -> Row:
+        uv, path = program_named("uv"), self.requirements(pins)
+
+        def install_and_scan() -> Run:
+            with tempfile.TemporaryDirectory(dir=self.scratch) as target:
+                install = Command([uv, "pip", "install", "-p", installed, "--target", target, "-r", path])
+                return Run(run(install).seconds + run(self.linkclash("scan", installed)).seconds)
+
+        scan = self.linkclash("scan", path, f"--python-version={python_of(installed)}")
+        ours, theirs = side_by_side([partial(run, scan), install_and_scan], self.runs)
+        work = f"`scan` of {len(pins)} requirements"
+        return Row(work, ours, peak_private_bytes(scan), "uv, and `scan` of what it installs", theirs, 1.5)
+
+    def pin(self, name: str, installed: Path, pins: list[str]) -> Row:
+        program_named("uv")
+        words: list[Path | str] = [
+            self.program,
+            "pin",
+            self.requirements(pins),
+            f"--python-version={python_of(installed)}",
+        ]
+        cold = run(Command(words, variables={"UV_CACHE_DIR": str(self.scratch / "empty-cache")}))
+        return Row(f"`pin` of {name}, from cold", cold, None, "A minute", Run(60), 1)
 
     def tree(self, folder: Path, baseline: str, most_ratio: float | None) -> Row:
         files = sorted(path for path in folder.rglob("*.so*") if is_elf(path))

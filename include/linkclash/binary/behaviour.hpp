@@ -47,6 +47,7 @@ struct Behaviour {
   std::set<std::uint64_t> block_sizes;  ///< The constant sizes that it allocates, or gives to a sized delete.
   std::set<std::string_view> thrown;    ///< The type information of what it throws.
   bool uses_own_state = false;          ///< It touches a writable variable that the file does not export.
+  bool returns_member = false;          ///< Its result is an address inside an object.
   bool is_complete = false;
 };
 

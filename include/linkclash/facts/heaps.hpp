@@ -23,6 +23,10 @@ bool is_allocator(const Context& context, const loader::File& file);
 /// Nothing when the loader binds no such call for this object.
 std::optional<Heap> heap_reached_by(const Context& context, const loader::LinkMap& map, loader::Index caller,
                                     Name function);
+/// The first function of `library` that `file` calls with a standard container, which either may then grow or free.
+Name container_passed(const Context& context, const loader::File& file, const loader::File& library,
+                      const ruleset::Allocator& allocator);
+
 /// The first function through which memory passes between a file and its standard library. Empty when there is none.
 Name handover_in(const Context& context, const loader::File& file, const ruleset::Allocator& allocator);
 

@@ -25,6 +25,9 @@ class NativeLoads {
   [[nodiscard]] std::span<const ruleset::LibraryHint* const> hints_for(const loader::File& file) const;
   /// Whether some file of the target goes by the last part of this name.
   [[nodiscard]] bool is_in_target(std::string_view name) const;
+  /// The libraries of a file's package that link back to it, and that nothing links. Builds for other Pythons are left
+  /// out.
+  [[nodiscard]] std::span<const loader::File* const> plug_ins_of(const loader::File& host) const;
 
  private:
   [[nodiscard]] std::vector<binary::LibraryLoad> read(const loader::File& file) const;
@@ -34,6 +37,7 @@ class NativeLoads {
   std::unordered_set<std::string> names_;
   mutable std::unordered_map<const loader::File*, std::vector<binary::LibraryLoad>> loads_;
   mutable std::unordered_map<const loader::File*, std::vector<const ruleset::LibraryHint*>> hinted_;
+  mutable std::unordered_map<const loader::File*, std::vector<const loader::File*>> plug_ins_;
 };
 
 }  // namespace linkclash::process

@@ -18,6 +18,7 @@ struct Family {
   std::string name;
   std::vector<std::string> symbols;  ///< Patterns.
   std::string stable_since;          ///< Releases from this one on can work on each other's objects.
+  bool shared_with_needs = false;    ///< A caller's libraries work on the same object as it does.
 };
 
 /// One way to read a copy's version. The groups of `pattern`, joined by dots, are the version.

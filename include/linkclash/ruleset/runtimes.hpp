@@ -22,6 +22,7 @@ struct Allocator {
   std::vector<std::string>
       handovers;            ///< That library's functions which allocate for the caller to free, or the reverse.
   bool loads_late = false;  ///< A process may start without that library.
+  std::vector<std::string> containers;  ///< Patterns for demangled functions that may change or take over a container.
 };
 
 struct SystemHeap {

@@ -47,7 +47,7 @@ class Table {
   Table(std::shared_ptr<const Document> document, const void* table) : document_(std::move(document)), table_(table) {}
 
   std::shared_ptr<const Document> document_;
-  const void* table_;  // A toml::table, which lives in a versioned namespace and so cannot be declared here.
+  const void* table_;  // A toml::value, whose header is slow to compile.
 };
 
 /// "; did you mean 'x'?" for the nearest candidate, or nothing when none is near.

@@ -81,7 +81,9 @@ class Recorder final : public code::Observer {
 
   void on_return(const Machine& machine) override {
     const Value& result = machine.result();
-    if (result.number != 0) hand_over(result);
+    if (result.number == 0) return;
+    hand_over(result);
+    found.returns_member = found.returns_member || (result.base() != 0 && !result.is_indexed);
   }
 
   Behaviour found;

@@ -1,7 +1,7 @@
 #include "linkclash/binary/library_loads.hpp"
 
 #include <deque>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/call_sites.hpp"
@@ -10,10 +10,13 @@
 namespace linkclash::binary {
 namespace {
 
-/// The functions that these call directly, near ones first. Those beyond the allowance count as run on use.
-std::unordered_set<std::uint64_t> called_from(const Object& object, const std::vector<std::uint64_t>& roots) {
+using Depths = std::unordered_map<std::uint64_t, int>;
+
+/// The functions that these call directly, with how many calls away. Those beyond the allowance count as run on use.
+Depths called_from(const Object& object, const std::vector<std::uint64_t>& roots) {
   constexpr std::uint64_t most_bytes = 1 << 20;
-  std::unordered_set<std::uint64_t> seen(roots.begin(), roots.end());
+  Depths seen;
+  for (const std::uint64_t root : roots) seen.emplace(root, 0);
   std::deque<std::uint64_t> queue(roots.begin(), roots.end());
   for (std::uint64_t bytes = 0; !queue.empty() && bytes < most_bytes; queue.pop_front()) {
     References found = references_of(object, queue.front());
@@ -22,7 +25,7 @@ std::unordered_set<std::uint64_t> called_from(const Object& object, const std::v
       for (const Symbol* own : object.definitions(name)) found.calls.push_back(own->value);
     }
     for (const std::uint64_t callee : found.calls) {
-      if (seen.insert(callee).second) queue.push_back(callee);
+      if (seen.emplace(callee, seen.at(queue.front()) + 1).second) queue.push_back(callee);
     }
   }
   return seen;
@@ -60,7 +63,7 @@ std::vector<LibraryLoad> library_loads(const Object& object) {
   const std::vector<CallSite> sites = call_sites(object, dlopen, 2);
   if (sites.empty()) return {LibraryLoad()};
 
-  std::optional<std::unordered_set<std::uint64_t>> at_load;
+  std::optional<Depths> at_load;
   const auto runs_at_load = [&](const CallSite& site) {
     if (object.header().kind == ObjectKind::executable) return true;
     if (site.arguments[0].text.empty() && !flags_in(site.arguments[1].set_bits, object.header().format).global)
@@ -69,7 +72,10 @@ std::vector<LibraryLoad> library_loads(const Object& object) {
       at_load = called_from(object, module_functions(object));
       at_load->merge(called_from(object, initialisers(object)));
     }
-    return at_load->contains(site.function);
+    // Further down, a call with a computed name is a general helper, such as LLVM's for its -load option.
+    constexpr int deepest_own_call = 2;
+    const auto depth = at_load->find(site.function);
+    return depth != at_load->end() && (!site.arguments[0].text.empty() || depth->second <= deepest_own_call);
   };
   for (const CallSite& site : sites) {
     const Argument& name = site.arguments[0];
@@ -86,7 +92,7 @@ std::vector<std::string_view> imports_at_load(const Object& object) {
   static const Name import_module("PyImport_ImportModule");
   static const Name import_capsule("PyCapsule_Import");
   std::vector<std::string_view> names;
-  std::optional<std::unordered_set<std::uint64_t>> at_load;
+  std::optional<Depths> at_load;
   for (const Name callee : {import_module, import_capsule}) {
     for (const CallSite& site : object.imports(callee) ? call_sites(object, callee, 1) : std::vector<CallSite>()) {
       const std::string_view name = site.arguments[0].text;

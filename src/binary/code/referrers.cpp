@@ -14,27 +14,31 @@ using Addresses = std::vector<std::uint64_t>;
 
 constexpr std::uint64_t block = 256;
 
-/// Whether any four bytes of the block hold `distance` less their own offset. It has no branch, so it is vectorised.
-bool block_may_refer(const char* bytes, std::uint32_t distance) {
-  std::uint32_t hits = 0;
-  for (std::uint32_t phase = 0; phase < 4; ++phase) {
-    for (std::uint32_t word = 0; word < block / 4; ++word) {
-      std::uint32_t value = 0;
-      std::memcpy(&value, bytes + phase + (std::size_t{word} * 4), 4);
-      hits |= static_cast<std::uint32_t>(value + (word * 4) == distance - phase);
-    }
-  }
+/// Whether any operand that starts in the block has these middle bytes. It has no branch, so it is vectorised.
+bool block_may_refer(const char* bytes, char second, char third) {
+  unsigned char hits = 0;
+  for (std::size_t at = 0; at < block; ++at)
+    hits |= static_cast<unsigned char>(bytes[at + 1] == second) & static_cast<unsigned char>(bytes[at + 2] == third);
   return hits != 0;
 }
 
 /// A call, a jump, a load and an lea all end in the distance from their end to the target.
 void search_x86_64(const Bytes& code, std::uint64_t address, std::span<const std::uint64_t> targets, Addresses& found) {
-  for (std::uint64_t start = 0; start < code.size(); start += block) {
+  constexpr std::uint64_t cached = 128 * block;
+  for (std::uint64_t part = 0; part < code.size(); part += cached) {
+    const std::uint64_t part_end = std::min<std::uint64_t>(part + cached, code.size());
     for (const std::uint64_t target : targets) {
-      const auto distance = static_cast<std::uint32_t>(target - (address + start + 4));
-      if (code.holds(start, block + 3) && !block_may_refer(code.text().data() + start, distance)) continue;
-      for (std::uint32_t at = 0; at < block && code.holds(start + at, 4); ++at) {
-        if (code.read<std::uint32_t>(start + at) + at == distance) found.push_back(address + start + at);
+      for (std::uint64_t start = part, end = 0; start < part_end; start = end) {
+        // Only the lowest byte of the distance changes within a block.
+        const auto distance = static_cast<std::uint32_t>(target - (address + start + 4));
+        end = std::min(start + (distance % block) + 1, part_end);
+        if (code.holds(start, block + 2) &&
+            !block_may_refer(code.text().data() + start, static_cast<char>(distance >> 8),
+                             static_cast<char>(distance >> 16)))
+          continue;
+        for (std::uint32_t at = 0; start + at < end && code.holds(start + at, 4); ++at) {
+          if (code.read<std::uint32_t>(start + at) + at == distance) found.push_back(address + start + at);
+        }
       }
     }
   }

@@ -103,6 +103,29 @@ std::optional<Hazard> split_from_runtime(const Context& context, const process::
   return hazard;
 }
 
+std::optional<Hazard> split_from_library(const Context& context, const process::Process& process, Index user,
+                                         const Heap& heap, const Interface& interface) {
+  for (const loader::Resolution& need : process.map()[user].needs) {
+    if (need.index == loader::none || !need.file->in_target) continue;
+    const auto other = facts::heap_reached_by(context, process.map(), need.index, interface.allocates.front());
+    if (!other || other->owner == heap.owner) continue;
+    const File& file = process.file(user);
+    const Name handover = facts::container_passed(context, file, *need.file, interface);
+    if (handover.empty()) continue;
+    const Index allocator = heap.owner != loader::none ? heap.owner : other->owner;
+    Hazard hazard = hazard_for(context, process, allocator, interface, Conflict::proven);
+    hazard.difference = concat(file.label, " uses ", title_of(process, heap), ", and hands containers to ",
+                               need.file->label, ", which uses ", title_of(process, *other));
+    // What took the one's calls away from the allocator is the cause.
+    const Index captor = (heap.owner == allocator ? *other : heap).route.front();
+    hazard.show(process, captor, concat("takes part of the calls of ", interface.title));
+    if (const process::Entry* entry = process.opening_of(captor).entry; entry != nullptr && entry->package != nullptr)
+      hazard.blame(*entry->package);
+    return hazard.show_promotion(context.environment, process, captor).symbol(file, handover);
+  }
+  return std::nullopt;
+}
+
 std::optional<Hazard> judge(const Context& context, const process::Process& process, Index user,
                             const Interface& interface) {
   const std::optional<Heap> heap = facts::heap_reached_by(context, process.map(), user, interface.allocates.front());
@@ -110,6 +133,7 @@ std::optional<Hazard> judge(const Context& context, const process::Process& proc
   if (std::optional<Hazard> hazard = split_within_file(context, process, user, *heap, interface)) return hazard;
   if (std::optional<Hazard> hazard = split_from_runtime(context, process, user, *heap, interface)) return hazard;
 
+  if (std::optional<Hazard> hazard = split_from_library(context, process, user, *heap, interface)) return hazard;
   // An allocator that the process starts with was chosen for all of it.
   if (heap->owner == loader::none || heap->owner == user ||
       facts::same_owner(process.file(heap->owner), process.file(user)) ||

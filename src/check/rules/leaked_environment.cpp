@@ -19,7 +19,9 @@ void contest(const Context& context, Contests& contests) {
     const std::vector<const File*>& copies = facts::copies_steered_by(context, variable);
     for (const File* one : copies.size() > 1 ? copies : std::vector<const File*>()) {
       const auto entries = context.simulator.entries_loading(*one);
-      if (entries.empty() || context.simulator.alone(*entries.front()).variable(variable.name) == nullptr) continue;
+      if (entries.empty() ||
+          facts::setting_of(context, context.simulator.alone(*entries.front()), variable).origin.empty())
+        continue;
       for (const File* other : copies) {
         if (!facts::same_owner(*one, *other)) contests.between(*one, *other);
       }
@@ -41,9 +43,8 @@ Conflict conflict_of(const SteeringVariable& variable, const File& served, const
 void judge(const Context& context, const process::Process& process, const SteeringVariable& variable,
            Hazards& hazards) {
   const std::vector<const File*>& copies = facts::copies_steered_by(context, variable);
-  const facts::Setting setting =
-      copies.size() > 1 ? facts::setting_of(context, process, variable.name) : facts::Setting();
-  const File* served = facts::copy_served_by(context, variable, std::string(split(setting.value, ':').front()));
+  const facts::Setting setting = copies.size() > 1 ? facts::setting_of(context, process, variable) : facts::Setting();
+  const File* served = setting.served;
   for (const File* reader : served != nullptr ? copies : std::vector<const File*>()) {
     const loader::Index index = process.map().index_of(*reader);
     if (index == loader::none || reader == served || facts::same_owner(*reader, *served) ||
@@ -63,7 +64,9 @@ void judge(const Context& context, const process::Process& process, const Steeri
     hazard.upstream = "Tell the library of its folder through its own interface, and set no variable.";
     if (releases.known())
       hazard.difference = concat(releases.one, " in ", served->label, ", ", releases.other, " in ", reader->label);
-    hazard.detail("set by", concat(setting.origin, ", to ", context.environment.short_path(setting.value)));
+    hazard.detail("set by", setting.value.empty()
+                                ? setting.origin
+                                : concat(setting.origin, ", to ", context.environment.short_path(setting.value)));
     if (const loader::Index own = process.map().index_of(*served); own != loader::none)
       hazard.show(process, own, "it is meant for this copy");
     hazard.blame(*served).show(process, index, "reads it too");

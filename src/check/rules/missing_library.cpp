@@ -3,6 +3,7 @@
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/facts/missing_libraries.hpp"
+#include "linkclash/facts/shadows.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -110,6 +111,20 @@ void name_fellows(const Context& context, Hazard& hazard, const File& file, Name
   if (!others.empty()) hazard.detail("also needed by", in_words(others, 8));
 }
 
+/// Every package that wants other releases of one package's libraries has the same cause.
+void blame_provider(const Context& context, Hazard& hazard, const environment::Package* needer, Name request) {
+  const File* other = facts::other_release(context, request);
+  if (other == nullptr || other->package == nullptr || other->package == needer || was_bundled(request) ||
+      hazard.excuse != Excuse::none || hazard.conflict == Conflict::none)
+    return;
+  hazard.formerly(hazard.rule, hazard.cause);
+  hazard.cause = concat("release of ", normal_package_name(other->package->name));
+  hazard.difference = concat(facts::name_and_version(*other->package), " has ", base_name(other->path));
+  hazard.fix = concat("Install the release of ", other->package->name, " that has ", base_name(request),
+                      ", or builds that were made for this one.");
+  hazard.blame(*other->package);
+}
+
 Hazard report(const Context& context, const process::Process& process, const Opening& opening, const Failure& failure) {
   const std::string_view request = failure.need.request;
   const File* file = failing_file(failure);
@@ -132,6 +147,7 @@ Hazard report(const Context& context, const process::Process& process, const Ope
     hazard.fix =
         "Install what brings the DLL, and give its folder to os.add_dll_directory: Python does not search PATH. If it "
         "only arrives at run time, say so with --provided NAME.";
+  blame_provider(context, hazard, package, failure.need.request);
   if (const File* library = facts::namesake(context, failure.need.request); library != nullptr && file != nullptr) {
     hazard.detail("not on the path", library->label);
     hazard.fix = context.loader.reuses_by_base_name

@@ -1,0 +1,92 @@
+"""A package index on this machine, with releases that really clash."""
+
+import functools
+import hashlib
+import http.server
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from support import elf, linkclash, needs, wheel, write
+
+TAG = "cp38-abi3-manylinux_2_17_x86_64"
+# alpha and beta each bundle libshared.so.1, and the first to be loaded serves both.
+RELEASES = {
+    ("alpha", "1.0"): "old",
+    ("alpha", "1.1"): "old",
+    ("alpha", "1.2"): "new",  # Yanked.
+    ("alpha", "1.3rc1"): "new",
+    ("alpha", "1.3"): "new",
+    ("alpha", "2.0"): "new",
+    ("beta", "1.0"): "old",
+    ("beta", "2.0"): "new",
+}
+
+
+@dataclass
+class Index:
+    url: str
+    folder: Path
+    env: dict
+
+    def run(self, *arguments, env=None, **options):
+        return linkclash(*arguments, env={**self.env, **(env or {})}, **options)
+
+
+class Handler(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.path.startswith("/refuses"):
+            self.send_error(403)
+        else:
+            super().do_GET()
+
+    def log_message(self, *arguments):
+        pass
+
+
+def publish(folder):
+    built = {}
+    for kind, functions in {"old": ["first"], "new": ["first", "second"]}.items():
+        source = "".join(f"int {name}(void) {{ return 0; }}" for name in functions)
+        library = elf.shared(folder / kind / "libshared.so.1", source)
+        call = functions[-1]
+        core = elf.extension(
+            folder / kind / "_core.so", f"int {call}(void);", init=f"{call}();", needs=[library], rpath="$ORIGIN"
+        )
+        built[kind] = {"__init__.py": "from . import _core", "_core.so": core, library.name: library}
+    for (name, version), kind in RELEASES.items():
+        files = {f"{name}/{path}": content for path, content in built[kind].items()}
+        wheel(folder / "simple" / name, name, files, version=version, tag=TAG)
+    wheel(folder / "simple/gamma", "gamma", {"gamma.py": ""}, tag="py3-none-any", requires=["alpha<1.2"])
+    write(folder / "simple/unbuilt/unbuilt-1.0.tar.gz", b"never opened")
+    for project in (folder / "simple").iterdir():
+        links = [
+            f'<a href="{path.name}#sha256={hashlib.sha256(path.read_bytes()).hexdigest()}"'
+            f"{' data-yanked' if '-1.2-' in path.name else ''}>{path.name}</a>"
+            for path in sorted(project.iterdir())
+        ]
+        write(project / "index.html", "\n".join(links))
+
+
+@pytest.fixture(scope="session")
+def index(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("index")
+    publish(folder)
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    url = f"http://127.0.0.1:{server.server_port}"
+    env = {
+        "LINKCLASH_UV": needs("uv"),
+        "UV_DEFAULT_INDEX": f"{url}/simple",
+        "UV_INDEX_URL": f"{url}/simple",
+        "UV_CACHE_DIR": folder / "cache",
+        "UV_NO_CONFIG": "1",
+        "UV_HTTP_RETRIES": "0",
+        "UV_PYTHON_DOWNLOADS": "never",
+        "NO_PROXY": "127.0.0.1",
+        "no_proxy": "127.0.0.1",
+    }
+    yield Index(url, folder, env)
+    server.shutdown()

@@ -1,0 +1,42 @@
+"""`pin`, whose answers are installed and run."""
+
+from support import call, write
+
+
+def install(index, venv, *requirements):
+    call("uv", "pip", "install", "--python", venv.python, *requirements, env=index.env)
+
+
+def test_the_nearest_release_that_is_neither_yanked_nor_early(index, venv):
+    install(index, venv, "alpha==1.0", "beta==2.0")
+    assert "undefined symbol" in venv.imports("alpha", "beta").stderr
+
+    result = index.run("pin", venv, "--format=json")
+    assert (result.status, result.json["changes"]) == (0, [{"package": "alpha", "from": "1.0", "to": "1.3"}])
+
+    install(index, venv, *index.run("pin", venv).stdout.split("pip install")[1].split())
+    assert venv.imports("alpha", "beta").status == 0
+    assert index.run("pin", venv, "--format=json").json["changes"] == []
+
+
+def test_write_keeps_the_layout_and_a_dependency_keeps_its_bound(index, tmp_path):
+    text = b"# Plots.\r\nbeta==2.0  # newest\r\n\r\nalpha==1.0\r\ngamma\r\n"
+    path = write(tmp_path / "requirements.txt", text)
+
+    assert index.run("pin", path, "--write").status == 0
+    assert path.read_bytes() == text.replace(b"beta==2.0", b"beta==1.0")
+    assert index.run("scan", path).status == 0
+
+
+def test_when_nothing_works_it_says_what_it_tried(index, tmp_path):
+    path = write(tmp_path / "requirements.txt", "alpha<1.2\nbeta>=2\n")
+    result = index.run("pin", path, "--write")
+
+    assert (result.status, path.read_text()) == (1, "alpha<1.2\nbeta>=2\n")
+    assert "the requirements forbid it" in result.stdout
+
+
+def test_the_budget_ends_the_search(index, tmp_path):
+    result = index.run("pin", write(tmp_path / "requirements.txt", "alpha==1.0\nbeta==2.0\n"), "--max-installs=1")
+
+    assert (result.status, "budget" in result.stdout) == (1, True)
