@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import platform
 import shutil
 import sys
 from pathlib import Path
@@ -20,6 +21,7 @@ from tools.toolchain import Toolchain
 
 LIBSTDCXX = "libstdc++.so.6"
 FROM_THE_SYSTEM = {"libgcc_s.so.1"}  # The toolchain has it too, but manylinux guarantees it.
+PUBLIC_DOMAIN = {"blessing"}  # SQLite's, which has no text to pass on.
 COMPILED_IN = {"cli11", "libboost-headers", "libstdcxx", "llvmdev", "nlohmann_json", "toml11"}
 
 
@@ -70,8 +72,9 @@ def _copy_libraries(toolchain: Toolchain, program: Path, libraries: dict[str, Pa
     names = {name: _unique_name(name, library) for name, library in libraries.items()}
     copies = [Path(shutil.copy(library, folder / names[name])) for name, library in libraries.items()]
     renames = [word for old, new in names.items() for word in ("--replace-needed", old, new)]
+    strip = toolchain.tool(f"{platform.machine()}-conda-linux-gnu-strip")
     for path in [program, *copies]:
-        call(toolchain.tool("*-conda-linux-gnu-strip"), path)  # First: strip can damage what patchelf has changed.
+        call(strip, path)  # First: strip can damage what patchelf has changed.
         call(toolchain.tool("patchelf"), *renames, path)
         call(toolchain.tool("patchelf"), "--set-rpath", "$ORIGIN/../lib", path)
     for path in copies:
@@ -83,6 +86,8 @@ def _copy_licences(toolchain: Toolchain, libraries: dict[str, Path], folder: Pat
     for path in (toolchain.prefix / "conda-meta").glob("*.json"):
         package = json.loads(path.read_text())
         if package["name"] not in COMPILED_IN and shipped.isdisjoint(package["files"]):
+            continue
+        if package["license"] in PUBLIC_DOMAIN:
             continue
         texts = [toolchain.prefix / name for name in package["files"] if name.startswith("share/licenses/")]
         texts += [text for text in Path(package["extracted_package_dir"], "info/licenses").rglob("*") if text.is_file()]

@@ -1,10 +1,11 @@
 // One cause may show in many scenarios. Say that `jit` makes a library global which captures both `a` and `b`:
 // [jit, a] and [jit, b] show it, and [a, jit] and [b, jit] do not. The finding then names all three packages, and its
-// safe order is a, b, jit, once that whole order has been simulated. If [b, jit] showed it too, no order is advised.
+// safe order is a, b, jit, once that whole order has been simulated. If [b, jit] showed it too, the finding says so.
 #include "linkclash/advice/findings.hpp"
 
 #include <map>
 
+#include <limits>
 #include "linkclash/advice/solver.hpp"
 #include "linkclash/base/text.hpp"
 
@@ -19,7 +20,7 @@ struct Sighting {
   Order bad;  ///< Empty when one entry is enough and no other prevents it, and for a note.
   std::optional<Order> safe;
 
-  /// Never advise an order when some scenario has none; but one that cures what an entry does alone is worth giving.
+  /// A scenario that no order helps is the worst; but an order that cures what an entry does alone is worth giving.
   [[nodiscard]] auto rank() const { return std::tuple(draft->severity, !bad.empty(), !bad.empty() && !safe); }
 };
 
@@ -78,11 +79,27 @@ std::string ordering_advice(const Order& bad, const Order& safe) {
                 in_words(names_of({culprit, safe.end()})));
 }
 
-Draft conclude(const Solver& solver, std::vector<Sighting> sightings) {
+/// The pair that loads least is what every user of the two packages meets. If an order cures that, it is worth giving,
+/// though larger parts of them clash in any order.
+const Sighting& leader_among(process::Simulator& simulator, std::span<const Sighting> sightings) {
+  const auto size_of = [&](const Sighting& sighting) {
+    if (sighting.bad.size() != 2) return std::numeric_limits<loader::Index>::max();
+    return simulator.alone(*sighting.bad.front()).map().size() + simulator.alone(*sighting.bad.back()).map().size();
+  };
+  const Sighting& first = sightings.front();
+  const Sighting& least = *std::ranges::min_element(sightings, {}, size_of);
+  const auto is_of_first = [&](const Entry* entry) { return has(first.bad, entry->package, &Entry::package); };
+  return !first.safe && is_pair(least) && std::ranges::all_of(least.bad, is_of_first) ? least : first;
+}
+
+Draft conclude(const Solver& solver, process::Simulator& simulator, std::vector<Sighting> sightings) {
   std::ranges::stable_sort(sightings, std::greater(), &Sighting::rank);
-  Sighting leader = sightings.front();
+  const Sighting worst = sightings.front();
+  std::erase_if(sightings, [&](const Sighting& other) { return other.draft->severity < worst.draft->severity; });
+  Sighting leader = leader_among(simulator, sightings);
   Draft draft = *leader.draft;
-  std::erase_if(sightings, [&](const Sighting& other) { return other.draft->severity < draft.severity; });
+  if (leader.safe && !worst.safe)
+    draft.details.push_back({"but", concat("no order helps ", in_words(names_of(worst.bad)))});
   for (const Sighting& other : sightings) {
     if (draft.severity == Severity::note) break;
     for (const std::string& package : other.draft->packages) add_once(draft.packages, package);
@@ -121,7 +138,7 @@ grade::Drafts findings_with_orders(grade::Trials& trials, std::span<const Order>
   }
   grade::Drafts drafts;
   for (std::vector<Sighting>& sightings : causes) {
-    if (!sightings.empty()) drafts.push_back(conclude(solver, std::move(sightings)));
+    if (!sightings.empty()) drafts.push_back(conclude(solver, trials.context().simulator, std::move(sightings)));
   }
   return drafts;
 }

@@ -1,6 +1,7 @@
 #include "linkclash/advice/solver.hpp"
 
 #include "linkclash/base/text.hpp"
+#include "linkclash/grade/table.hpp"
 #include "precedence.hpp"
 
 namespace linkclash::advice {
@@ -90,7 +91,13 @@ bool Solver::is_safe(const Order& order, const Draft& harm) const {
   const auto is_new = [&](const Draft& other) {
     return other.severity >= harm.severity && !occurs_alone(order, other);
   };
-  return shown_by(order, harm, Severity::warning) == nullptr && std::ranges::none_of(trial_(order), is_new);
+  // An order that turns a load which surely fails into a mere doubt is the one to take.
+  const Draft* left = shown_by(order, harm, Severity::warning);
+  const bool is_cured = left == nullptr || (left->severity < harm.severity && harm.witness && left->witness &&
+                                            harm.witness->reach == grade::to_string(check::Reach::at_load) &&
+                                            harm.witness->conflict == grade::to_string(check::Conflict::proven) &&
+                                            left->witness->conflict != harm.witness->conflict);
+  return is_cured && std::ranges::none_of(trial_(order), is_new);
 }
 
 std::optional<Order> Solver::safe_order(const Order& bad, const Draft& harm) const {

@@ -20,6 +20,16 @@ std::string python_library_of(const loader::Catalog& catalog, const loader::File
   return {};
 }
 
+/// The environments of that library. PYTHONHOME may pair it with any of its version, so a lone one counts too.
+std::vector<const Environment*> homes_of(const std::string& library, std::vector<const Environment*> pythons) {
+  std::erase_if(pythons, [&](const Environment* each) {
+    return !contains(base_name(library), concat(each->python->major, '.', each->python->minor));
+  });
+  if (pythons.size() > 1)
+    std::erase_if(pythons, [&](const Environment* each) { return !is_within(library, each->python->base_prefix); });
+  return pythons;
+}
+
 }  // namespace
 
 std::vector<Environment> embedded_pythons(const std::vector<std::unique_ptr<Subject>>& subjects) {
@@ -32,11 +42,8 @@ std::vector<Environment> embedded_pythons(const std::vector<std::unique_ptr<Subj
     if (pythons.empty() || subject->environment().python) continue;
     for (const loader::File* program : subject->catalog().files()) {
       const std::string library = python_library_of(subject->catalog(), *program);
-      for (const Environment* python : library.empty() ? std::vector<const Environment*>() : pythons) {
-        const bool is_its_own = is_within(library, python->python->base_prefix) &&
-                                contains(base_name(library), concat(python->python->major, '.', python->python->minor));
-        if (!is_its_own || !python->tree->is_file(program->path) || program->path == python->python->executable)
-          continue;
+      for (const Environment* python : homes_of(library, pythons)) {
+        if (!python->tree->is_file(program->path) || program->path == python->python->executable) continue;
         Environment& shared = found.emplace_back(*python);
         shared.name = concat(python->name, " in ", program->label);
         shared.python->executable = program->path;

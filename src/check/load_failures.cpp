@@ -25,8 +25,10 @@ Demand demand_of(const Context& context, const process::Opening& opening) {
   const bool is_by_program = opening.opener != nullptr && entry != nullptr && opening.opener == entry->file &&
                              entry->kind == Entry::Kind::program;
   if (is_by_program && !opening.result.failures.empty()) {
-    const loader::File* file = failing_file(opening.result.failures.front());
-    if (file != nullptr && file->in_target) return Demand::plug_in;
+    const loader::Failure& failure = opening.result.failures.front();
+    if (failure.at != loader::none && opening.first_new < failure.attempt->size() &&
+        (*failure.attempt)[opening.first_new].file->in_target)
+      return Demand::plug_in;
   }
   if (opening.guarded) return Demand::optional;
   // Python prints what a .pth file raises, and goes on.

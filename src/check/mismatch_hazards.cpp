@@ -1,4 +1,5 @@
 #include "mismatch_hazards.hpp"
+#include "linkclash/facts/owners.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -6,9 +7,16 @@ namespace {
 using Kind = facts::Mismatch::Kind;
 
 Conflict conflict_of(Kind kind) {
-  const bool is_proof =
-      kind == Kind::overrun || kind == Kind::crossing || kind == Kind::tied || kind == Kind::abi_split;
+  const bool is_proof = kind == Kind::overrun || kind == Kind::crossing || kind == Kind::tied ||
+                        kind == Kind::abi_split || kind == Kind::miscast || kind == Kind::too_old;
   return is_proof ? Conflict::proven : Conflict::indicated;
+}
+
+/// Its makers have run what one import loads, and evaluating that again for each pair of its files takes seconds.
+bool is_large_release(const facts::Meeting& meeting) {
+  constexpr std::size_t most_bytes = 256 << 10;
+  return facts::is_installed(*meeting.victim) &&
+         meeting.victim->object->content().size() + meeting.captor->object->content().size() > most_bytes;
 }
 
 Hazard from_fault(const rehearsal::Fault& fault, const Wording& word) {
@@ -26,13 +34,16 @@ Hazard from_fault(const rehearsal::Fault& fault, const Wording& word) {
 
 Hazards hazards_at(const Context& context, const process::Process& process, const facts::Meeting& meeting,
                    const Wording& word) {
+  if (meeting.is_habitual && is_large_release(meeting)) return {};
   const rehearsal::Outcome& outcome = facts::rehearsed(context, process, meeting.to, meeting.from);
   const bool is_proven = outcome.fault && outcome.fault->is_certain;
-  const auto mismatches = meeting.is_habitual || (outcome.followed_load && outcome.followed_uses)
-                              ? std::span<const facts::Mismatch>()
-                              : facts::mismatches_at(context, process, meeting);
+  const auto mismatches =
+      meeting.is_habitual ? std::span<const facts::Mismatch>() : facts::mismatches_at(context, process, meeting);
   Hazards hazards;
-  if (is_proven || (outcome.fault && !meeting.is_habitual)) {
+  // Another release of a library that is replaced whole may well give other results, such as its version.
+  const bool is_replaced_whole =
+      !meeting.diversions.empty() && process.map().index_of(*meeting.diversions.front().intended.file) == loader::none;
+  if (is_proven || (outcome.fault && !meeting.is_habitual && !is_replaced_whole)) {
     Hazard& hazard = hazards.emplace_back(from_fault(*outcome.fault, word));
     if (!mismatches.empty()) {
       hazard.detail("differs", mismatches.front().difference)
@@ -42,6 +53,8 @@ Hazards hazards_at(const Context& context, const process::Process& process, cons
     if (is_proven) return hazards;
   }
   for (const facts::Mismatch& mismatch : mismatches) {
+    // Code that was evaluated to its end may still have set up the wrong module.
+    if (outcome.followed_load && outcome.followed_uses && mismatch.kind != Kind::miscast) continue;
     const Reach reach = std::min(mismatch.route.reach, outcome.followed_load ? Reach::on_use : Reach::at_load);
     Hazard& hazard = hazards.emplace_back(word(conflict_of(mismatch.kind), reach));
     hazard.calls = mismatch.route.calls;

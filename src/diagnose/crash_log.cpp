@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include <ranges>
 #include "linkclash/base/text.hpp"
 #include "linkclash/ruleset/rule_set.hpp"
 
@@ -103,15 +104,15 @@ std::vector<Clue> find_clues(PlainText& plain, const Patterns& patterns) {
   for (const Signature& signature : patterns.signatures) {
     const std::vector<ruleset::Match> matches = plain.matches(signature.pattern);
     std::vector<std::string_view> kept;
-    for (auto match = matches.rbegin(); match != matches.rend(); ++match) {
-      const std::size_t line = plain.line_number(match->whole);
+    for (const auto& match : std::views::reverse(matches)) {
+      const std::size_t line = plain.line_number(match.whole);
       if (has(kept, plain.line(line))) continue;
       if (kept.size() == most_clues) {
         plain.add_gap(concat("messages of the kind ", signature.id, " up to line ", line, " of the log were left out"));
         break;
       }
       kept.push_back(plain.line(line));
-      clues.push_back({&signature, line, std::string(kept.back()), mentions_in(*match, signature.captures)});
+      clues.push_back({&signature, line, std::string(kept.back()), mentions_in(match, signature.captures)});
     }
   }
   std::ranges::stable_sort(clues, {}, &Clue::line);

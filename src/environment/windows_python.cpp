@@ -67,9 +67,11 @@ void add_windows_files(const std::vector<std::string>& files, Environment& envir
   const auto shows_windows = [&](const std::string& path) {
     return !environment.python || path.ends_with(".pyd") || is_for_windows(environment.owner(path));
   };
+  // A Windows wheel may carry other systems' libraries too.
+  const auto is_stray = [&](const std::string& path) { return is_for_windows(environment.owner(path)); };
   if (executable.ends_with(".exe") ||
-      (executable.empty() && environment.binaries.empty() && environment.platform.loader == LoaderKind::unknown &&
-       std::ranges::any_of(files, shows_windows))) {
+      (executable.empty() && environment.platform.loader == LoaderKind::unknown &&
+       std::ranges::all_of(environment.binaries, is_stray) && std::ranges::any_of(files, shows_windows))) {
     environment.platform.loader = LoaderKind::windows;
   }
   std::set<std::string> reported;

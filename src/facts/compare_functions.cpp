@@ -55,8 +55,9 @@ std::string_view partner_of(const Comparison& comparison, const binary::Behaviou
 /// Whether the caller's own code uses the very field that the replacement knows nothing of.
 bool uses_disputed_field(const binary::Behaviour& caller, binary::Place object, const Dispute& dispute) {
   object.offset += dispute.about.one;
-  return std::ranges::any_of(caller.touches,
-                             [&](const binary::Touch& touch) { return touch.size != 0 && touch.place == object; });
+  return has(caller.filled_locals, object) || std::ranges::any_of(caller.touches, [&](const binary::Touch& touch) {
+           return touch.size != 0 && touch.place == object;
+         });
 }
 
 void find_crossing(Comparison& comparison, const std::unordered_map<Name, Dispute>& disputes,

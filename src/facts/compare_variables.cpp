@@ -14,10 +14,14 @@ using loader::File;
 using Differences = std::vector<std::pair<Name, std::string>>;
 using Kind = MangledName::Kind;
 
-bool is_state(const Context& context, const Symbol& symbol) {
-  // Older Mach-O files keep vtables and type information in writable data.
+/// Older Mach-O files keep vtables and type information in writable data.
+bool is_variable(const Context& context, const Symbol& symbol) {
   const Kind kind = mangled(context, symbol.name).kind;
-  return (symbol.writable || symbol.type == binary::SymbolType::tls) && (kind == Kind::variable || kind == Kind::other);
+  return kind == Kind::variable || kind == Kind::other;
+}
+
+bool is_state(const Context& context, const Symbol& symbol) {
+  return (symbol.writable || symbol.type == binary::SymbolType::tls) && is_variable(context, symbol);
 }
 
 /// Text of two lengths, such as a version, is only read up to its end.
@@ -69,7 +73,7 @@ void find_tied_tables(Comparison& comparison) {
   for (const Diversion* diversion : comparison.variables) {
     const Symbol& table = *diversion->actual;
     if (!diversion->reference->defined || table.size == 0 || table.type == binary::SymbolType::tls) continue;
-    if (mangled(comparison.context, table.name).kind != Kind::variable) continue;
+    if (!is_variable(comparison.context, table)) continue;
     Name state;
     bool has_code = false;
     for (const Name name : binary::references_of(*meeting.captor->object, table.value, table.size).addressed) {
@@ -107,28 +111,36 @@ void compare_users(Comparison& comparison) {
   const std::unordered_map<Name, Name> variables = ways;
   for (const Diversion* diversion : comparison.functions) {
     if (!diversion->reference->defined) continue;
-    const Name variable =
-        first_among(binary::references_of(*victim.object, diversion->reference->value).addressed, variables);
+    const Name variable = first_among(
+        binary::references_of(*victim.object, diversion->reference->value, diversion->reference->size).addressed,
+        variables);
     if (!variable.empty() && mangled(context, variable).is_local) ways.emplace(diversion->reference->name, variable);
   }
 
   Differences differences;
+  Differences overruns;
+  std::unordered_set<Name> disputed;
   for (const Symbol& own : victim.object->symbols()) {
     if (!own.defined || own.type != binary::SymbolType::function) continue;
     const auto definers = context.catalog.definers(own.name);
     const auto twin = std::ranges::find(definers, &captor, &loader::Definition::file);
     if (twin == definers.end()) continue;
-    const binary::References references = binary::references_of(*victim.object, own.value);
+    const binary::References references = binary::references_of(*victim.object, own.value, own.size);
     const Name variable = first_among(references.addressed, variables);
     const Name way = variable.empty() ? first_among(references.called, ways) : variable;
-    if (way.empty() || has(differences, way, &Differences::value_type::first)) continue;
+    if (way.empty() || disputed.contains(way)) continue;
     const binary::Origin object = variable.empty() ? binary::origin_of_result(way) : binary::origin_of_variable(way);
     const auto found =
         disagreement(context, {&victim, &own}, *twin, std::array{object, binary::origin_of_field(object, 0)});
     if (!found || found->object == 0) continue;
+    disputed.insert(way);
     differences.emplace_back(way, concat(demangle(own.name), " uses byte ", found->one, " of ", demangle(ways.at(way)),
                                          " in ", victim.label, ", and byte ", found->other, " in ", captor.label));
+    // Even where sizes are not recorded, a variable ends before the next symbol.
+    const std::int64_t room = comparison.by_name.at(ways.at(way))->actual->size;
+    if (found->object == object && room != 0 && found->one >= room) overruns.push_back(differences.back());
   }
+  comparison.add(Mismatch::Kind::overrun, overruns);
   comparison.add(Mismatch::Kind::layout, differences);
 }
 

@@ -22,6 +22,7 @@ struct Comparison {
   [[nodiscard]] const std::vector<Route>& uses_of(std::span<const Name> symbols) const;
 };
 
+void compare_meanings(Comparison& comparison);
 void compare_variables(Comparison& comparison);
 void compare_functions(Comparison& comparison);
 

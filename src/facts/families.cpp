@@ -69,6 +69,13 @@ std::map<Index, Name> implementations(const Context& context, const process::Pro
       if (others.family == calls.family && binding.definition != nullptr)
         reached.emplace(binding.to, calls.references.front()->name);
     }
+    // The rest of the library itself goes where its own references were bound when it was loaded.
+    for (const Symbol* reference : calls.references) {
+      for (const Symbol* own : need.file->object->definitions(reference->name)) {
+        const loader::Index to = own->uses != 0 ? process.map().bind(need.index, *own).to : loader::none;
+        if (to != loader::none) reached.emplace(to, reference->name);
+      }
+    }
   }
   return reached;
 }

@@ -83,7 +83,7 @@ std::vector<HandleUser> handle_users(const Context& context, const ruleset::Libr
 
 std::string bridge(const HandleUser& one, const HandleUser& other) {
   for (const std::string& capsule : one.capsules) {
-    if (has(other.capsules, capsule)) return concat("capsules named ", capsule);
+    if (has(other.capsules, capsule)) return concat("objects named ", capsule);
   }
   for (const std::string_view signature : one.signatures) {
     if (!other.signatures.contains(signature)) continue;

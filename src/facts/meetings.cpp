@@ -60,11 +60,18 @@ class Finder {
   loader::Definition intended_for(const Symbol& reference) {
     if (reference.defined) return {&victim_, &reference};
     if (!is_library_name(context_, reference.name)) return {};
+    const auto fits = [&](const Symbol* symbol) {
+      return reference.version.empty() || symbol->version == reference.version;
+    };
     const auto definers = context_.catalog.definers(reference.name);
     for (const Index index : linked()) {
+      const File& file = process_.file(index);
       for (const loader::Definition& definer : definers) {
-        const bool fits = reference.version.empty() || definer.symbol->version == reference.version;
-        if (definer.file == &process_.file(index) && fits) return definer;
+        if (definer.file == &file && fits(definer.symbol)) return definer;
+      }
+      if (file.in_target || file.object == nullptr) continue;
+      for (const Symbol* symbol : file.object->definitions(reference.name)) {
+        if (fits(symbol)) return {&file, symbol};
       }
     }
     return {};

@@ -4,7 +4,9 @@
 
 #include "comparison.hpp"
 #include "linkclash/base/text.hpp"
-#include "linkclash/facts/owners.hpp"
+#include "linkclash/base/version.hpp"
+#include "linkclash/binary/references.hpp"
+#include "linkclash/component/evidence.hpp"
 #include "releases.hpp"
 
 namespace linkclash::facts {
@@ -27,6 +29,29 @@ bool keeps_part_of(const Comparison& comparison, const ruleset::Library& library
   });
 }
 
+bool is_refused(const Comparison& comparison, const loader::File& intended, const Releases& releases) {
+  if (releases.library == nullptr || releases.library->age_check.empty() ||
+      !component::has_constant(*comparison.meeting.victim->object, releases.library->age_check))
+    return false;
+  if (releases.known()) return Version(releases.other) < Version(releases.one);
+  // Releases only add to such an interface.
+  return std::ranges::any_of(intended.object->symbols(), [&](const Symbol& symbol) {
+    return symbol.defined && comparison.context.components.library_of(symbol.name) == releases.library &&
+           !comparison.meeting.captor->object->defines(symbol.name);
+  });
+}
+
+/// On macOS the function that holds a static is coalesced with it, so the victim's code names only the function.
+bool hands_out_state(const Comparison& comparison, const loader::Definition& function) {
+  if (!comparison.context.loader.coalesces || function.symbol->type != binary::SymbolType::function) return false;
+  return std::ranges::any_of(
+      binary::references_of(*function.file->object, function.symbol->value, function.symbol->size).addressed,
+      [&](Name name) {
+        const MangledName& read = mangled(comparison.context, name);
+        return read.is_local && read.kind == MangledName::Kind::variable && comparison.by_name.contains(name);
+      });
+}
+
 /// Inline code is left out: it says nothing of which release's state and layouts the rest of a copy has.
 void compare_releases(Comparison& comparison) {
   const Context& context = comparison.context;
@@ -37,7 +62,8 @@ void compare_releases(Comparison& comparison) {
       const Symbol& own = *diversion->intended.symbol;
       const MangledName& name = mangled(context, own.name);
       const bool is_state = own.writable && name.kind == MangledName::Kind::variable && context.loader.coalesces;
-      if (own.linkage != binary::Linkage::global && !is_state) continue;
+      if (own.linkage != binary::Linkage::global && !is_state && !hands_out_state(comparison, diversion->intended))
+        continue;
       const ruleset::Library* library = context.components.library_of(own.name);
       if (library != nullptr || name.is_cxx)
         by_library[library != nullptr ? library->name : name.scope].push_back(diversion);
@@ -47,15 +73,19 @@ void compare_releases(Comparison& comparison) {
     const loader::Definition& sample = diversions.front()->intended;
     const Releases releases =
         releases_of(context, context.components.library_of(sample.symbol->name), *sample.file, captor);
-    if (releases.incompatible()) {
+    if (is_refused(comparison, *sample.file, releases)) {
+      comparison.add(Mismatch::Kind::too_old,
+                     all_with(diversions, concat(comparison.meeting.victim->label, " refuses an older ", title,
+                                                 " than it was built for, and ", captor.label, " is one")));
+    } else if (releases.incompatible()) {
       const bool is_split = sample.symbol->linkage == binary::Linkage::global &&
                             keeps_part_of(comparison, *releases.library, *sample.file);
       comparison.add(is_split ? Mismatch::Kind::abi_split : Mismatch::Kind::release,
                      all_with(diversions, concat(title, ' ', releases.one, " in ", sample.file->label, ", ",
                                                  releases.other, " in ", captor.label)));
     } else if (!releases.known() && mangled(context, sample.symbol->name).is_cxx) {
-      const std::string difference = difference_in_names(context, *sample.file, captor, sample.symbol->name);
-      if (!difference.empty()) comparison.add(Mismatch::Kind::release, all_with(diversions, difference));
+      const std::string names = difference_in_names(context, *sample.file, captor, sample.symbol->name);
+      if (!names.empty()) comparison.add(Mismatch::Kind::release, all_with(diversions, names));
     }
   }
 }
@@ -68,6 +98,7 @@ std::vector<Mismatch> compare(const Context& context, const process::Process& pr
     (own.type == binary::SymbolType::function ? comparison.functions : comparison.variables).push_back(&diversion);
     comparison.by_name.emplace(own.name, &diversion);
   }
+  compare_meanings(comparison);
   compare_variables(comparison);
   compare_functions(comparison);
   compare_releases(comparison);

@@ -35,6 +35,19 @@ bool names_file(const loader::File& program, const loader::File& plug_in) {
   return component::has_constant(*program.object, concat(stable_file_name(plug_in.path), '.'));
 }
 
+bool asks_for_export(const loader::File& program, const loader::File& plug_in) {
+  static const Name dlsym("dlsym");
+  int allowance = 200;  // A plug-in has few entry points, and a file with more exports stays in doubt.
+  return program.object->imports(dlsym) &&
+         std::ranges::any_of(plug_in.object->symbols(), [&](const binary::Symbol& symbol) {
+           if (!symbol.defined || symbol.type != binary::SymbolType::function || symbol.name.view().starts_with('_'))
+             return false;
+           // A plain word, such as "start", is in any program's messages.
+           return contains(symbol.name, "_") && allowance-- > 0 && !program.object->defines(symbol.name) &&
+                  component::has_constant(*program.object, concat(symbol.name, '\0'));
+         });
+}
+
 const std::vector<const Entry*>& hosts_of(const Context& context, const loader::File& plug_in) {
   return context.memo.of(&plug_in, [&] {
     std::vector<const Entry*> naming = all_hosts(context);

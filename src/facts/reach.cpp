@@ -113,16 +113,25 @@ class Walk {
     const Index object = objects_.front();
     std::erase_if(on_use_, [object](const Stop& stop) { return stop.object != object; });
     const auto add = [&](const Symbol& symbol) { on_use_.push_back({object, symbol.value, symbol.size}); };
+    bool is_called = false;
     for (const Index user : std::span(objects_).subspan(1)) {
       is_walked_[static_cast<std::size_t>(user)] = false;
+      is_called = is_called || process_.file(user).object == nullptr;
       if (process_.file(user).object == nullptr) continue;
       for (const Symbol& symbol : object_at(user).symbols()) {
         if (symbol.uses == 0 || !object_at(object).defines(symbol.name)) continue;
         const loader::Binding binding = process_.map().bind(user, symbol);
-        if (binding.to == object && binding.definition != nullptr) add(*binding.definition);
+        if (binding.to != object || binding.definition == nullptr) continue;
+        add(*binding.definition);
+        is_called = true;
       }
     }
-    if (!is_open_to_callers(object)) return;
+    if (!is_open_to_callers(object)) {
+      // A library that nothing calls, and that gave its pointers to nobody as it loaded, is dead weight.
+      const bool is_library = object != 0 && module_functions(object).empty() && objects_.size() > 1;
+      if (is_library && !is_called && !may_have_handed_out_) on_use_.clear();
+      return;
+    }
     for (const Symbol& symbol : object_at(object).symbols()) {
       if (symbol.defined && symbol.linkage == binary::Linkage::global && !symbol.absolute) add(symbol);
     }
@@ -150,7 +159,9 @@ class Walk {
       for (const std::uint64_t target : found.pointers) go(by_pointer, stop, stop.object, target, 0);
       for (const Name name : found.called) cross(queue, stop, name);
       for (const Name name : found.addressed) cross(by_pointer, stop, name);
-      if (stop.object == objects_.front()) note_arrival(stop, found, reach);
+      if (stop.object != objects_.front()) continue;
+      note_arrival(stop, found, reach);
+      may_have_handed_out_ = may_have_handed_out_ || !found.called.empty();
     }
     return true;
   }
@@ -193,6 +204,7 @@ class Walk {
   std::vector<Index> objects_;
   std::unordered_set<Name> symbols_;
   std::vector<bool> is_walked_;
+  bool may_have_handed_out_ = false;
   Queue at_load_;
   Queue on_use_;
   std::deque<Stop> visited_;

@@ -1,5 +1,6 @@
 #include "releases.hpp"
 
+#include <unordered_map>
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/version.hpp"
 #include "linkclash/component/evidence.hpp"
@@ -18,19 +19,31 @@ struct Exports {
   bool is_compiled = false;  ///< What a header-only library exports depends on its user.
 };
 
+using Symbols = std::vector<const binary::Symbol*>;
+
+const Symbols& defined_in_scope(const Context& context, const loader::File& file, std::string_view scope) {
+  static const Symbols nothing;
+  const auto& all = context.memo.of(&file, [&] {
+    std::unordered_map<std::string_view, Symbols> found;
+    for (const binary::Symbol& symbol : file.object->symbols()) {
+      // Linux wheels come from many compilers, which leave different inline code out of line.
+      if (symbol.defined && (symbol.linkage == binary::Linkage::global || context.loader.coalesces))
+        found[mangled(context, symbol.name).scope].push_back(&symbol);
+    }
+    return found;
+  });
+  const auto found = all.find(scope);
+  return found != all.end() ? found->second : nothing;
+}
+
 Exports exports_like(const Context& context, const loader::File& file, Name sample) {
-  const std::string_view scope = mangled(context, sample).scope;
   // Several libraries may share a namespace, as in google::.
   const ruleset::Library* library = context.components.library_of(sample);
   Exports found;
-  for (const binary::Symbol& symbol : file.object->symbols()) {
-    if (!symbol.defined || !contains(symbol.name, scope)) continue;
-    const MangledName& name = mangled(context, symbol.name);
-    // Linux wheels come from many compilers, which leave different inline code out of line.
-    if (name.scope != scope || (symbol.linkage != binary::Linkage::global && !context.loader.coalesces)) continue;
-    if (library != nullptr && context.components.library_of(symbol.name) != library) continue;
-    found.names.push_back(symbol.name);
-    found.is_compiled = found.is_compiled || symbol.linkage == binary::Linkage::global;
+  for (const binary::Symbol* symbol : defined_in_scope(context, file, mangled(context, sample).scope)) {
+    if (library != nullptr && context.components.library_of(symbol->name) != library) continue;
+    found.names.push_back(symbol->name);
+    found.is_compiled = found.is_compiled || symbol->linkage == binary::Linkage::global;
   }
   return found;
 }

@@ -38,18 +38,35 @@ std::map<std::string_view, Files> by_identity(const Context& context, const rule
 /// The modules of one installed package that bind one type are builds of which it imports only one.
 bool can_clash(const File& one, const File& other) { return !same_owner(one, other) || !is_installed(one); }
 
+std::set<std::string_view> keys_in(const ruleset::TypeTable& table, const binary::Object& object) {
+  const ruleset::Regex binder(concat(R"((?<=\x00)(\w+?)\Q)", table.binder, R"(\E\x00)"));
+  std::set<std::string_view> bound;
+  std::set<std::string_view> keys;
+  for (const std::string_view data : object.constant_data()) {
+    for (const ruleset::Match& match : binder.find_all(data)) bound.insert(match.groups[0]);
+  }
+  for (const std::string_view data : object.constant_data()) {
+    for (const ruleset::Match& match : table.keys.find_all(data)) {
+      if (bound.contains(match.groups[0])) keys.insert(match.whole);
+    }
+  }
+  return keys;
+}
+
 void compare(const ruleset::TypeTable& table, std::string_view identity, const Files& files,
              std::vector<DoubleBinding>& found) {
   std::vector<std::set<std::string_view>> types(files.size());
   parallel_for(files.size(), [&](std::size_t at) {
-    types[at] = binary::shared_types(*files[at]->object, {table.registrar, table.local_bit});
+    const binary::Object& object = *files[at]->object;
+    types[at] = table.registrar.empty() ? keys_in(table, object)
+                                        : binary::shared_types(object, {table.registrar, table.local_bit});
   });
   std::map<std::string_view, std::vector<std::size_t>> binders;
   std::map<std::pair<std::size_t, std::size_t>, std::vector<std::string_view>> common;
   for (std::size_t at = 0; at < files.size(); ++at) {
     for (const std::string_view type : types[at]) {
       // The iterators and views that a binding library makes are registered only when they are not there yet.
-      if (contains(type, table.name)) continue;
+      if (contains(type, lower(table.name))) continue;
       for (const std::size_t earlier : binders[type]) {
         if (can_clash(*files[earlier], *files[at])) common[{earlier, at}].push_back(type);
       }

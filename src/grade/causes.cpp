@@ -57,11 +57,15 @@ bool is_same_clash(const Draft& leader, const Draft& draft) {
   if (draft.packages.size() == 1 && leader.packages == draft.packages && !draft.files.empty() &&
       leader.files == draft.files && draft.rule == "missing-library")
     return true;
+  // What plug-ins may add to a sure clash of the same packages is part of it.
+  const auto is_named = [&](const std::string& package) { return has(leader.packages, package); };
+  if (leader.severity > draft.severity && draft.packages.size() > 1 && std::ranges::all_of(draft.packages, is_named) &&
+      has(draft.entries, process::Entry::Kind::library, &process::Entry::kind))
+    return true;
   const bool has_two_sides =
       draft.packages.size() > 1 || (!draft.packages.empty() && !draft.bad_order.empty() && !leader.bad_order.empty());
   if (!has_two_sides || !std::ranges::is_permutation(leader.packages, draft.packages)) return false;
-  return leader.every_order_fails ||
-         (!draft.every_order_fails && packages_in_order(leader) == packages_in_order(draft));
+  return leader.every_order_fails || draft.every_order_fails || packages_in_order(leader) == packages_in_order(draft);
 }
 
 void absorb(Draft& leader, Draft draft) {
@@ -70,7 +74,10 @@ void absorb(Draft& leader, Draft draft) {
     if (draft.severity > leader.severity)
       std::tie(leader.severity, leader.witness) = std::tie(draft.severity, draft.witness);
   } else if (leader.rule == draft.rule && draft.severity > Severity::note) {
-    leader.details.push_back({"also", draft.message});
+    const bool is_left = draft.every_order_fails && !leader.safe_order.empty();
+    const Detail also{"also",
+                      is_left ? concat(draft.message, "; no order helps ", in_words(draft.bad_order)) : draft.message};
+    if (!has(leader.details, also.text, &Detail::text)) leader.details.push_back(also);
   }
   draft.severity = leader.severity;
   take_in(leader, std::move(draft));

@@ -17,7 +17,7 @@ bool is_doubtful(const Entry& entry, const std::vector<const Entry*>& all) {
   if (entry.reach != process::Certainty::certain) return true;
   return std::ranges::any_of(all, [&](const Entry* other) {
     if (other->kind == Entry::Kind::program && entry.kind == Entry::Kind::library)
-      return !facts::names_file(*other->file, *entry.file);
+      return !facts::names_file(*other->file, *entry.file) && !facts::asks_for_export(*other->file, *entry.file);
     return other != &entry && entry.is_private() && entry.package != nullptr && other->package == entry.package;
   });
 }
@@ -32,7 +32,7 @@ void limit_to_loads(Hazard& hazard) {
   if (matters && (hazard.takes_guess || has_doubtful_entry))
     hazard.doubt("the files do not show that any code loads all of these into one process");
   // Nothing is known to open the library, or to ask it for this load.
-  if (hazard.takes_guess && has_doubtful_entry && hazard.entries.size() == 1) hazard.excuse = check::Excuse::optional;
+  if (hazard.takes_guess && has_doubtful_entry) hazard.excuse = check::Excuse::optional;
 }
 
 /// Linker flags help only those who build the files, so they lead only when the target is the user's own.

@@ -24,6 +24,8 @@ std::string subdir_of(std::string platform) {
   const bool is_arm = platform == "macos" || platform.starts_with("aarch64") || platform.starts_with("arm64");
   if (platform == "macos" || contains(platform, "darwin")) return is_arm ? "osx-arm64" : "osx-64";
   if (contains(platform, "windows")) return is_arm ? "win-arm64" : "win-64";
+  const bool is_x86_64 = platform == "linux" || platform.starts_with("x86_64");
+  if (!contains(platform, "linux") || !(is_arm || is_x86_64)) return platform;  // The engine knows it, or refuses it.
   return is_arm ? "linux-aarch64" : "linux-64";
 }
 
@@ -60,7 +62,7 @@ class Installer {
                   "--no-project",
                   "--no-config",
                   "--no-python-downloads",
-                  concat("--directory=", scratch_.path(".")),
+                  "--directory=/",  // Away from any .python-version, and from uv's cache, where it refuses to work.
                   prefix};
     if (!machine.python.empty()) venv.push_back(concat("--python=", machine.python));
     if (is_this_machine(machine) && run_engine(venv, scratch_).status == 0) {
@@ -102,13 +104,13 @@ class Installer {
 
   /// uv knows its own lock best. It wants a project beside it, of which only the name matters.
   [[nodiscard]] std::string exported_lock() const {
-    fs::create_directory(scratch_.path("project"));
+    const Scratch project(fs::temp_directory_path().string());  // uv refuses one in its cache.
     const std::string name = manifest_.project.empty() ? "project" : manifest_.project;
-    scratch_.write("project/pyproject.toml", {"[project]", concat("name = '", name, "'"), "version = '0'"});
-    scratch_.write("project/uv.lock", {read_text(manifest_.path)});
-    const std::string lock = scratch_.path("project/pylock.toml");
+    project.write("pyproject.toml", {"[project]", concat("name = '", name, "'"), "version = '0'"});
+    project.write("uv.lock", {read_text(manifest_.path)});
+    const std::string lock = scratch_.path("pylock.exported.toml");
     must({"uv", "export", "--quiet", "--color=never", "--frozen", "--no-build", "--format=pylock.toml",
-          concat("--directory=", scratch_.path("project")), concat("--output-file=", lock)});
+          concat("--directory=", project.path(".")), concat("--output-file=", lock)});
     return lock;
   }
 

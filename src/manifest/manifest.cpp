@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 std::string from_utf16(std::string_view text, const std::string& path) {
   const Bytes bytes(text, text.starts_with('\xFF') ? std::endian::little : std::endian::big);
   std::u16string units;
-  for (std::size_t at = 2; bytes.holds(at, 2); at += 2) units += bytes.read<std::uint16_t>(at);
+  for (std::size_t at = 2; bytes.holds(at, 2); at += 2) units += static_cast<char16_t>(bytes.read<std::uint16_t>(at));
   try {
     return fs::path(units).string();
   } catch (const fs::filesystem_error&) {

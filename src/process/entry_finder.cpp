@@ -68,6 +68,17 @@ std::unordered_set<Name> needed_names(const loader::Catalog& catalog) {
   return names;
 }
 
+/// The SONAMEs that more than one package ships.
+std::unordered_set<Name> contested_names(const loader::Catalog& catalog) {
+  std::unordered_map<Name, const environment::Package*> owners;
+  std::unordered_set<Name> names;
+  for (const File* file : catalog.files()) {
+    const Name soname = file->object->header().soname;
+    if (!soname.empty() && owners.emplace(soname, file->package).first->second != file->package) names.insert(soname);
+  }
+  return names;
+}
+
 }  // namespace
 
 Entry entry_for(const File& file, Certainty reach) {
@@ -199,11 +210,16 @@ std::vector<Entry> library_entries(const loader::Catalog& catalog, const NativeL
                                    const std::function<bool(const File&)>& is_reached,
                                    const std::function<bool(const environment::Package&)>& is_explained) {
   const std::unordered_set<Name> needed = needed_names(catalog);
+  const std::unordered_set<Name> contested = contested_names(catalog);
   const auto reach_of = [&](const File& file) {
     const bool is_python = catalog.environment().kind == environment::Kind::python;
+    // Native code may open it as a plug-in, and it would bring a library that another package has too.
+    const bool is_contested = std::ranges::any_of(
+        file.object->header().needs, [&](const binary::Need& need) { return contested.contains(need.name); });
     // What conda installs for other packages' sake is reached through those, or not at all.
-    const bool is_for_callers = file.package == nullptr || (file.package->manager != environment::Manager::conda &&
-                                                            !file.package->is_system() && !is_explained(*file.package));
+    const bool is_for_callers =
+        file.package == nullptr || (file.package->manager != environment::Manager::conda &&
+                                    !file.package->is_system() && (is_contested || !is_explained(*file.package)));
     // A dispatcher, such as MKL's, is there to be opened.
     const auto dispatches = [](const ruleset::LibraryHint* hint) { return hint->global && !hint->only_if_asked; };
     if (is_for_callers && std::ranges::any_of(native.hints_for(file), dispatches)) return Certainty::certain;

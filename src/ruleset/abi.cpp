@@ -60,14 +60,16 @@ LayoutFlag read_flag(const Table& table) {
 }
 
 TypeTable read_type_table(const Table& table) {
-  table.allow({"name", "imports", "identity", "registrar", "local_bit", "fatal", "effect"});
+  table.allow({"name", "imports", "identity", "registrar", "local_bit", "fatal", "effect", "keys", "binder"});
   return {table.text("name"),
           table.text("imports"),
           read_regex(table, "identity"),
-          table.text("registrar"),
+          table.has("keys") ? "" : table.text("registrar"),
           static_cast<std::uint8_t>(table.number("local_bit").value_or(0)),
           table.flag("fatal", true),
-          table.text("effect")};
+          table.text("effect"),
+          optional_regex(table, "keys"),
+          table.has("keys") ? table.text("binder") : ""};
 }
 
 SteeringVariable read_variable(const Table& table) {

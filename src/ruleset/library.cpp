@@ -117,8 +117,8 @@ void check_signature(const Table& table, const Library& library) {
 
 Library read_library(const Table& table) {
   table.allow({"name", "files", "symbols", "namespaces", "markers", "strings", "strings_needed", "needs_version",
-               "supersedes", "stable_parts", "handles", "capsules", "handle_check", "handles_are_private", "version",
-               "header", "family", "registry"});
+               "supersedes", "stable_parts", "handles", "capsules", "handle_check", "age_check", "handles_are_private",
+               "version", "header", "family", "registry"});
   Library library;
   library.name = table.text("name");
   library.files = words(table, "files");
@@ -131,6 +131,7 @@ Library read_library(const Table& table) {
   library.supersedes = words(table, "supersedes");
   library.stable_parts = static_cast<int>(count(table, "stable_parts", 1));
   library.handles = words(table, "handles");
+  library.age_check = table.text_or("age_check");
   library.capsules = words(table, "capsules");
   library.handle_check = table.text_or("handle_check");
   library.handles_are_private = table.flag("handles_are_private");

@@ -100,9 +100,11 @@ void add_openmp(OpenMp& openmp, const Table& table) {
 }
 
 void add_file(Runtimes& runtimes, const Table& table) {
-  table.allow({"runtime", "libraries", "replaceable", "allocator", "system_heap", "locale", "layout_break", "openmp"});
+  table.allow({"runtime", "libraries", "replaceable", "everyday_names", "allocator", "system_heap", "locale",
+               "layout_break", "openmp"});
   append(runtimes.libraries, table, "libraries");
   append(runtimes.replaceable, table, "replaceable");
+  append(runtimes.everyday_names, table, "everyday_names");
   for (const Table& allocator : table.tables("allocator")) runtimes.allocators.push_back(read_allocator(allocator));
   if (const auto heap = table.table("system_heap")) {
     heap->allow({"marks", "reached_through"});

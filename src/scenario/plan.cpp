@@ -103,7 +103,8 @@ class Planner {
   void add_global_captures() {
     std::vector<const File*> global;
     for (const File* file : context_.catalog.known()) {
-      if (!(promoters_[file] = promoters_of(*file)).empty()) global.push_back(file);
+      promoters_[file] = promoters_of(*file);
+      if (!promoters_[file].empty()) global.push_back(file);
     }
     for (const auto& [captor, victim] : captures_by(context_, global)) {
       const Entry* entry = way_into(*victim);

@@ -57,7 +57,7 @@ def test_mutated_files_never_crash_the_process_that_runs_lief(files, name):
 
 def test_other_files_are_refused(tmp_path):
     assert read_mapped(write(tmp_path / "empty.so", ""))["error"] == "the file is empty"
-    assert read_mapped(write(tmp_path / "script.so", "INPUT(liba.so.1)"))["error"] == "not an ELF or Mach-O file"
+    assert read_mapped(write(tmp_path / "script.so", "INPUT(liba.so.1)"))["error"] == "not an ELF, Mach-O or PE file"
 
 
 def test_a_misaligned_segment_is_refused_as_the_loader_refuses_it(files, venv, tmp_path):

@@ -23,24 +23,24 @@ int main(void) {
 """
 
 
-def _compilers() -> dict[str, str]:
+def compilers() -> dict[str, str]:
     return {"CC": needs("gcc"), "CXX": needs("g++"), "LDFLAGS": ""}
 
 
-def _cmake(variant: Variant, targets: str, sources: Mapping[str, str], *options: str) -> None:
+def with_cmake(variant: Variant, targets: str, sources: Mapping[str, str], *options: str) -> None:
     opening = b"cmake_minimum_required(VERSION 3.20)\nproject(case CXX)\nset(CMAKE_POSITION_INDEPENDENT_CODE ON)\n"
     write_files(variant.folder / "source", {"CMakeLists.txt": opening + as_bytes(targets), **sources})
-    call("cmake", "-S", "source", "-B", "build", *options, cwd=variant.folder, env=_compilers())
+    call("cmake", "-S", "source", "-B", "build", *options, cwd=variant.folder, env=compilers())
     call("cmake", "--build", "build", cwd=variant.folder)
 
 
 def _meson(variant: Variant, language: str, targets: str, sources: Mapping[str, str]) -> None:
     write_files(variant.folder / "source", {"meson.build": f"project('case', '{language}')\n{targets}\n", **sources})
-    call("meson", "setup", "build", "source", cwd=variant.folder, env=_compilers())
+    call("meson", "setup", "build", "source", cwd=variant.folder, env=compilers())
     call("ninja", "-C", "build", cwd=variant.folder)
 
 
-def _make(variant: Variant, rules: Mapping[str, str], sources: Mapping[str, str]) -> None:
+def with_make(variant: Variant, rules: Mapping[str, str], sources: Mapping[str, str]) -> None:
     makefile = "".join(f"{rule}\n\t{recipe} -o $@\n" for rule, recipe in rules.items())
     write_files(variant.folder, {"Makefile": makefile, **sources})
     call("make", cwd=variant.folder)
@@ -68,7 +68,7 @@ def build_abseil_flag_twice(variant: Variant) -> Trial:
         "front.cpp": "int steps(); int front_steps() { return steps(); }",
         "main.cpp": "int steps(), front_steps(); int main() { return steps() != front_steps(); }",
     }
-    _cmake(variant, targets, sources, RELEASE, f"-DCMAKE_PREFIX_PATH={abseil.usr}")
+    with_cmake(variant, targets, sources, RELEASE, f"-DCMAKE_PREFIX_PATH={abseil.usr}")
     return APP
 
 
@@ -94,7 +94,7 @@ def build_eigen_avx(variant: Variant) -> Trial:
             }
         """,
     }
-    _cmake(variant, targets, sources, NINJA, RELEASE)
+    with_cmake(variant, targets, sources, NINJA, RELEASE)
     return APP
 
 
@@ -121,7 +121,7 @@ def build_gflags_static_and_shared(variant: Variant) -> Trial:
             int main(int count, char** words) { parse(count, words); return FLAGS_retries; }
         """,
     }
-    _cmake(variant, targets, sources)
+    with_cmake(variant, targets, sources)
     return APP
 
 
@@ -152,7 +152,7 @@ def build_global_plugins(variant: Variant) -> Trial:
             }}
         """,
     }
-    _cmake(variant, targets, sources)
+    with_cmake(variant, targets, sources)
     return Trial(["build/app", "build/libgpu.so", "build/libcpu.so"], ["build"])
 
 
@@ -187,7 +187,7 @@ def build_jansson_and_json_c(variant: Variant) -> Trial:
         """,
         "main.c": "int number(void), table(void); int main(void) { return number() != 9 || table() != 9; }",
     }
-    _make(variant, rules, sources)
+    with_make(variant, rules, sources)
     return APP_IN_PLACE
 
 
@@ -201,7 +201,7 @@ def build_jemalloc_plugin(variant: Variant) -> Trial:
         "libplugin.so: plugin.c": f"{needs('gcc')} -shared -fPIC $< {jemalloc}",
     }
     plugin = "void* mallocx(unsigned long, int); void* make(void) { return mallocx(16, 0); }"
-    _make(variant, rules, {"main.c": OPENS_PLUGIN, "plugin.c": plugin})
+    with_make(variant, rules, {"main.c": OPENS_PLUGIN, "plugin.c": plugin})
     return APP_IN_PLACE
 
 
@@ -241,7 +241,7 @@ def build_old_string_abi_plugin(variant: Variant) -> Trial:
     plugin = (
         '#include <json/json.h>\nextern "C" int length() { return Json::Value(std::string("a")).asString().size(); }'
     )
-    _cmake(variant, targets, {"main.cpp": OPENS_PLUGIN, "plugin.cpp": plugin})
+    with_cmake(variant, targets, {"main.cpp": OPENS_PLUGIN, "plugin.cpp": plugin})
     return APP
 
 
@@ -278,7 +278,7 @@ def build_openmp_gcc_and_clang(variant: Variant) -> Trial:
             }
         """,
     }
-    _make(variant, rules, sources)
+    with_make(variant, rules, sources)
     return APP_IN_PLACE
 
 
@@ -308,7 +308,7 @@ def build_protobuf_host_and_plugin(variant: Variant) -> Trial:
             }
         """,
     }
-    _cmake(variant, targets, sources, NINJA)
+    with_cmake(variant, targets, sources, NINJA)
     return APP
 
 
@@ -333,7 +333,7 @@ def build_pybind11_same_type(variant: Variant) -> Trial:
           py::class_<Status>(module, "Status"{variant.pick("", ", py::module_local()")}).def(py::init<>());
         }}
     """
-    _cmake(variant, targets, {"bindings.cpp": bindings})
+    with_cmake(variant, targets, {"bindings.cpp": bindings})
     return Trial(["env", "PYTHONPATH=build", Path("/usr/bin/python3"), "-c", "import left, right"], ["build"])
 
 
@@ -383,7 +383,7 @@ def build_static_member_twice(variant: Variant) -> Trial:
         **{f"{name}.cpp": user.format(name) for name in ("rows", "columns")},
         "main.cpp": "int rows(), columns(); int main() { return rows() != columns(); }",
     }
-    _cmake(variant, targets, sources, RELEASE)
+    with_cmake(variant, targets, sources, RELEASE)
     return APP
 
 
@@ -415,7 +415,7 @@ def build_two_spdlogs(variant: Variant) -> Trial:
             int main() { spdlog::info("start"); focus(); spdlog::info("end"); }
         """,
     }
-    _cmake(variant, targets, sources, NINJA)
+    with_cmake(variant, targets, sources, NINJA)
     return APP
 
 
@@ -440,5 +440,5 @@ def build_two_unwinders(variant: Variant) -> Trial:
           return open_scopes;
         }
     """
-    _cmake(variant, targets, {"main.cpp": main})
+    with_cmake(variant, targets, {"main.cpp": main})
     return APP

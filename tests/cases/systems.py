@@ -14,7 +14,7 @@ SCENARIOS = Scenarios("conda and Debian environments, broken and repaired")
 DEBIAN_PYTHON = "/usr/bin/python3"
 
 
-def _conda_with_wheels(variant: Variant, name: str, specs: Sequence[str], wheels: Sequence[str]) -> Path:
+def conda_with_wheels(variant: Variant, name: str, specs: Sequence[str], wheels: Sequence[str]) -> Path:
     def fill(prefix: Path) -> None:
         variant.store.micromamba("create", prefix, "pip", *specs)
         call(prefix / "bin/python", "-m", "pip", "install", "--no-cache-dir", *wheels, timeout=AN_HOUR)
@@ -22,7 +22,7 @@ def _conda_with_wheels(variant: Variant, name: str, specs: Sequence[str], wheels
     return variant.store.folder(name, [specs, wheels], fill)
 
 
-def _debian_venv(variant: Variant, *options: str) -> Path:
+def debian_venv(variant: Variant, *options: str) -> Path:
     """Sees Debian's own packages, and has the wheels that `options` name."""
     venv = variant.folder / "venv"
     call(DEBIAN_PYTHON, "-m", "venv", "--without-pip", "--system-site-packages", venv)
@@ -30,7 +30,7 @@ def _debian_venv(variant: Variant, *options: str) -> Path:
     return venv
 
 
-def _job(variant: Variant, prefix: Path, code: str, **variables: Path) -> Trial:
+def python_job(variant: Variant, prefix: Path, code: str, **variables: Path) -> Trial:
     job = write(variant.folder / "job.py", code)
     return Trial([prefix / "bin/python", job], [prefix, "--source", job], variables)
 
@@ -96,14 +96,14 @@ def conda_mkl_pip_mxnet(variant: Variant) -> Trial:
     NumPy starts conda's libomp, which opens libarcher.so, whose exported libstdc++ breaks the next C++ library.
     """
     specs = ["python=3.7", "numpy", "requests", "libblas=*=*mkl", "mkl=2020", "llvm-openmp=10"]
-    prefix = _conda_with_wheels(variant, "mkl-mxnet", specs, ["--no-deps", "mxnet-mkl==1.1.0"])
+    prefix = conda_with_wheels(variant, "mkl-mxnet", specs, ["--no-deps", "mxnet-mkl==1.1.0"])
     code = f"""
         import {variant.pick("numpy", "mxnet, numpy")}
         numpy.ones((600, 600)) @ numpy.ones((600, 600))
         from mxnet import nd
         nd.dot(nd.ones((600, 600)), nd.ones((600, 600))).asnumpy()
     """
-    return _job(variant, prefix, code)
+    return python_job(variant, prefix, code)
 
 
 @SCENARIOS.add(symptom="GLIBCXX_3.4.30' not found|no attribute 'glGetError", culprit="GLIBCXX_3.4.30", least="warning")
@@ -116,14 +116,14 @@ def conda_old_conda_libstdcxx(variant: Variant) -> Trial:
         import scipy.spatial
         from OpenGL import GL, osmesa
     """
-    prefix = _conda_with_wheels(variant, "opengl", specs, ["PyOpenGL==3.1.7"])
-    return _job(variant, prefix, code, LD_LIBRARY_PATH=variant.debs("libosmesa6", with_needs=True).lib)
+    prefix = conda_with_wheels(variant, "opengl", specs, ["PyOpenGL==3.1.7"])
+    return python_job(variant, prefix, code, LD_LIBRARY_PATH=variant.debs("libosmesa6", with_needs=True).lib)
 
 
 @SCENARIOS.add(symptom=r"(GLIBCXX|CXXABI)_[.\d]*' not found", culprit="(GLIBCXX|CXXABI)_")
 def conda_pyqt_loads_system_libstdcxx(variant: Variant) -> Trial:
     """mantidproject/mantidimaging#1228: a PyQt5 wheel loads the system's libstdc++, too old for conda's SciPy."""
-    prefix = _conda_with_wheels(variant, "pyqt", ["python=3.11", "scipy=1.17"], ["PyQt5==5.15.6", "PyQt5-Qt5==5.15.2"])
+    prefix = conda_with_wheels(variant, "pyqt", ["python=3.11", "scipy=1.17"], ["PyQt5==5.15.6", "PyQt5-Qt5==5.15.2"])
     variables = {} if variant.broken else {"LD_LIBRARY_PATH": prefix / "lib"}
     return Trial([prefix / "bin/python", "-c", "import PyQt5.QtCore, scipy.interpolate"], [prefix], variables)
 
@@ -139,14 +139,14 @@ def debian_spatialite_then_fiona(variant: Variant) -> Trial:
         connection.load_extension("mod_spatialite")
         import fiona
     """
-    venv = _debian_venv(variant, "fiona==1.8.22", "setuptools==69.5.1")
-    return _job(variant, venv, code, LD_LIBRARY_PATH=spatialite.lib)
+    venv = debian_venv(variant, "fiona==1.8.22", "setuptools==69.5.1")
+    return python_job(variant, venv, code, LD_LIBRARY_PATH=spatialite.lib)
 
 
 @SCENARIOS.add(symptom="libxml2 library version mismatch", culprit="xmlsec.*(lxml|libxml2)|lxml.*xmlsec", quick=True)
 def debian_xmlsec_wheel_debian_lxml(variant: Variant) -> Trial:
     """xmlsec/python-xmlsec#316: the wheel has its own libxml2, and refuses an lxml that uses Debian's."""
     lxml = variant.debs("python3-lxml", with_needs=True)
-    venv = _debian_venv(variant, "--no-deps", "xmlsec==1.3.14", *variant.pick([], ["lxml==5.2.1"]))
+    venv = debian_venv(variant, "--no-deps", "xmlsec==1.3.14", *variant.pick([], ["lxml==5.2.1"]))
     write(venv / "lib/python3.11/site-packages/debian.pth", f"{lxml.usr}/lib/python3/dist-packages\n")
     return Trial([venv / "bin/python", "-c", "import xmlsec"], [venv], {"LD_LIBRARY_PATH": lxml.lib})

@@ -1,10 +1,10 @@
-"""Two pybind11 modules that bind one C++ type."""
+"""Two modules that bind one C++ type."""
 
 import sysconfig
 
 import pytest
 
-from support import TOOLCHAIN, elf, scan
+from support import TOOLCHAIN, call, elf, scan, write
 
 MODULE = """
 #include <pybind11/pybind11.h>
@@ -32,3 +32,30 @@ def test_the_second_binding_is_refused_unless_it_is_local(venv, modules, second,
 
     assert ("already registered" in venv.imports("alpha", "beta").stderr) == fails
     assert [finding["rule"] for finding in scan(venv).problems] == fails * ["duplicate-registration"]
+
+
+INTERFACE = """
+%module {name}
+%inline %{{
+struct Node {{ int kind() {{ return 1; }} }};
+Node* parse() {{ return new Node; }}
+%}}
+"""
+
+
+@pytest.mark.parametrize(("flags", "is_shared"), [([], True), (["-DSWIG_TYPE_TABLE=beta"], False)])
+def test_swig_modules_that_wrap_one_class(venv, tmp_path, flags, is_shared):
+    for name, own in (("alpha", []), ("beta", flags)):
+        call("swig", "-python", "-c++", write(tmp_path / f"{name}.i", INTERFACE.format(name=name)))
+        options = {
+            "soname": "",
+            "cc": "g++",
+            "flags": [f"-I{sysconfig.get_path('include')}", "-fvisibility=hidden", *own],
+        }
+        core = elf.shared(tmp_path / f"_{name}.so", (tmp_path / f"{name}_wrap.cxx").read_text(), **options)
+        venv.install(name, {f"{name}.py": tmp_path / f"{name}.py", core.name: core})
+
+    result = venv.run("import alpha, beta; print(type(alpha.parse()).__module__, type(beta.parse()).__module__)")
+
+    assert (result.stdout != "alpha beta\n") == is_shared, result
+    assert [finding["rule"] for finding in scan(venv).problems] == is_shared * ["duplicate-registration"]

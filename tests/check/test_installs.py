@@ -110,3 +110,18 @@ def test_a_folder_hides_an_extension_module_only_as_a_package(venv, new):
     venv.install("beta", {"_core/__init__.py": ""})
     assert venv.run("import _core; _core.fresh()").status != 0
     assert scan(venv).one("shadowed-module")["packages"] == ["beta", "alpha"]
+
+
+@pytest.mark.parametrize(("wanted", "fails"), [("train", True), ("infer", False)])
+def test_a_variant_whose_python_needs_its_own_binary(venv, tmp_path, wanted, fails):
+    def core(*functions):
+        source = "".join(f"static int {name}(void) {{ return 0; }}" for name in functions)
+        return elf.extension(tmp_path / functions[-1] / "_core.so", source, functions=functions)
+
+    common = {"engine/__init__.py": "", "engine/native/__init__.py": ""}
+    extra = {"engine/extra/__init__.py": f"from engine.native._core import {wanted}\n"}
+    venv.install("engine-training", {**common, **extra, "engine/native/_core.so": core("infer", "train")})
+    venv.install("engine", {**common, "engine/native/_core.so": core("infer")})
+
+    assert (venv.imports("engine.extra").status != 0) == fails
+    assert (scan(venv).one("overwritten-file")["severity"] == "error") == fails

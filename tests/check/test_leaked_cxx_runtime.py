@@ -1,7 +1,10 @@
 """A static libstdc++ beside the shared one, with the real library."""
 
+import json
+
 import pytest
 
+from check.packages import native_package
 from support import elf, scan, wheel
 
 # Fails, by an exception or a wrong answer, when a facet is not the one that its id should name.
@@ -90,3 +93,27 @@ def test_wheels_meet_in_the_platforms_runtime(tmp_path, built):
 
     assert (finding["packages"], finding["safe_order"]) == (["leaky", "shared"], [])
     assert sorted(finding["bad_order"]) == ["leaky", "shared"]
+
+
+# The constructor is inline, and the destructor is the library's.
+LOCALES = """
+#include <sstream>
+static int works() {
+  for (int turn = 0; turn < 9; ++turn) {
+    std::streambuf* volatile buffer = new std::stringbuf(std::ios::out);
+    delete buffer;
+  }
+  return 1;
+}
+"""
+
+
+@pytest.mark.parametrize(("kind", "fails"), [("leaky", True), ("hidden", False)])
+def test_a_copy_that_brings_the_shared_runtime_in_splits_its_locales(venv, tmp_path, kind, fails):
+    helper = elf.shared(tmp_path / "libhelper.so", LOCALES + "int help() { return works(); }", cc="g++")
+    options = {"functions": ["works"], "cc": "g++"}
+    native_package(venv, "first", LOCALES, bundles=[helper], flags=VARIANTS[kind], **options)
+    native_package(venv, "second", LOCALES, flags=["-O2"], **options)
+
+    assert (venv.run("import first, second; second.works()").status != 0) == fails
+    assert ("std::locale is split" in json.dumps(scan(venv).errors)) == fails

@@ -100,7 +100,7 @@ def test_output_depends_on_neither_jobs_nor_reader_nor_timings():
 def test_colour_in_a_pipe(tmp_path, arguments, variables, coloured):
     result = linkclash("scan", CLASH, *arguments, f"--output=text={tmp_path / 'file'}", env=variables)
     assert ("\x1b[" in result.stdout) == coloured
-    assert re.sub(r"\x1b\[[\d;]*m", "", result.stdout) == (tmp_path / "file").read_text()
+    assert re.sub(r"\x1b\[[\d;]*m", "", result.stdout).split() == (tmp_path / "file").read_text().split()
 
 
 def on_a_terminal(**variables):

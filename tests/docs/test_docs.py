@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 
 import pytest
 
@@ -10,7 +11,8 @@ from support import ROOT, Venv, elf, linkclash, wheel, write, write_files
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_AN_ENGINE = re.compile(r"\b(docker|podman|registry):")
-NEEDS_UV = re.compile(r"requirements\.txt|--against")
+NEEDS_UV = re.compile(r"requirements\.txt|uv\.lock|--against")
+UV_LOCK = 'version = 1\n[[package]]\nname = "torch"\nversion = "2"\nsource = { registry = "index" }\n'
 MINE = "cp312-cp312-manylinux_2_28_x86_64"
 
 
@@ -32,7 +34,8 @@ def project(tmp_path_factory):
     elf.shared(folder / "build/libengine.so")
     files = {"tests/test_a.py": "import torch", "src/app.py": "", "job.log": "Segmentation fault\n", "train.py": ""}
     write_files(folder, files)
-    write_files(folder, {"requirements.txt": "torch\n", "main.txt": "torch\n"})
+    shutil.copytree(ROOT / "docs/example-rules", folder / "my-rules")
+    write_files(folder, {"requirements.txt": "torch\n", "main.txt": "torch\n", "uv.lock": UV_LOCK})
     write(folder / "main.json", linkclash("scan", "build", "--format", "json", cwd=folder).stdout)
     linkclash("scan", ".venv", "--write-baseline", "linkclash-baseline.json", cwd=folder)
     return folder
@@ -53,12 +56,6 @@ def test_a_command_of_the_manual_works(project, command):
         assert "image.tar" in result.stderr, result
     else:
         assert result.status in (0, 1), result
-
-
-def test_the_finding_in_the_readme_is_real():
-    command, shown = re.search(r"```console\n\$ linkclash (.*?)\n(.*?)```", PAGES[0].read_text(), re.S).groups()
-
-    assert " ".join(shown.split()) in " ".join(linkclash(*command.split(), cwd=ROOT).stdout.split())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

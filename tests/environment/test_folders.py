@@ -65,6 +65,6 @@ def test_targets_that_cannot_be_audited(tmp_path):
     assert "No such file" in refusal(tmp_path / "absent")
     assert "docker:python:3.12" in refusal("python:3.12", cwd=tmp_path)
     assert "nothing to audit" in refusal(tmp_path)
-    assert "not an ELF or Mach-O file" in refusal(write(tmp_path / "notes", "text"))
+    assert "not an ELF, Mach-O or PE file" in refusal(write(tmp_path / "notes", "text"))
     write(tmp_path / ".venv/pyvenv.cfg", "")
     assert f"did you mean {tmp_path}/.venv" in refusal(tmp_path)

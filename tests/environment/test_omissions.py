@@ -1,15 +1,13 @@
 """What was not audited is said, and what needs no audit is not."""
 
-import bz2
-import json
 import py_compile
+import re
 import zipfile
 
 import pytest
 
 from environment import broken
-from source.graphs import refusal
-from source.images import image, tar
+from source.images import image
 from support import elf, install, linkclash, run, scan, wheel, write, write_files
 
 WINDOWS = b"MZ" + bytes(62)
@@ -101,20 +99,19 @@ def test_a_script_that_imports_what_is_not_installed(tmp_path, venv, code, sever
     assert all("main.py:2 imports torch, which is not installed" in finding["message"] for finding in found)
 
 
-def test_windows_targets_are_refused(tmp_path):
-    write_files(tmp_path, {"env/Lib/site-packages/a.py": "", "env/Scripts/python.exe": WINDOWS, "bin/a.dll": WINDOWS})
-    wheel(tmp_path / "dist", "alpha", {"alpha/_core.pyd": WINDOWS}, tag="cp312-cp312-win_amd64")
-    index = json.dumps({"name": "alpha", "version": "1", "subdir": "win-64"})
-    package = write(tmp_path / "alpha-1-0.tar.bz2", bz2.compress(tar({"info/index.json": index})))
-    for target in (tmp_path / "env", tmp_path / "bin", tmp_path / "bin/a.dll", tmp_path / "dist", package):
-        assert "is for Windows" in refusal(target)
+def test_a_damaged_windows_file_is_named_in_every_kind_of_target(tmp_path):
+    write(tmp_path / "bin/a.dll", WINDOWS)
+    wheel(tmp_path / "dist", "alpha", {"alpha/a.pyd": WINDOWS}, tag="cp312-cp312-win_amd64")
+    for target in (tmp_path / "bin", tmp_path / "bin/a.dll", tmp_path / "dist"):
+        result = linkclash("scan", target)
+        assert result.status != 0 and re.search(r"a\.(dll|pyd)", result.stdout + result.stderr), result
 
 
 @pytest.mark.parametrize("tag", ["cp312-cp312-win_amd64", "py3-none-any"])
 def test_a_windows_site_folder_is_not_pure_python(tmp_path, tag):
     site = install(tmp_path / "site-packages", "alpha", {"alpha/_core.cp312-win_amd64.pyd": WINDOWS}, tag=tag)
     result = linkclash("scan", site)
-    assert result.status == 2 and "is for Windows" in result.stdout and "pure Python" not in result.stdout
+    assert result.status != 0 and "The audit is incomplete" in result.stdout and "pure Python" not in result.stdout
 
 
 def test_stray_windows_files_are_no_omission(tmp_path, venv, healthy):

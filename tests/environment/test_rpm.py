@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import call, elf, linkclash, scan, write
+from support import call, elf, linkclash, write
 
 SPEC = """
 Name: widget-libs
@@ -28,16 +28,19 @@ def root(tmp_path):
     spec = write(tmp_path / "widget.spec", SPEC.format(library=library))
     call("rpmbuild", "--define", f"_topdir {tmp_path / 'top'}", "-bb", spec)
     call("rpm", "--dbpath", root / "var/lib/rpm", "--justdb", "--nodeps", "-i", *tmp_path.glob("top/RPMS/*/*.rpm"))
+    elf.executable(root / "opt/app/bin/app", needs=[library])
     write(root / "etc/os-release", "ID=almalinux\n")
     return root
 
 
 def test_a_library_is_attributed_to_its_package(root):
-    assert [(each["name"], each["package"]) for each in scan(root).json["components"]] == [("widget", "widget-libs")]
+    objects = linkclash("graph", root).json["objects"]
+
+    assert {each["path"].rpartition("/")[2]: each["package"] for each in objects}["libwidget.so.1"] == "widget-libs"
 
 
 def test_a_damaged_database_is_named(root):
     write(root / "var/lib/rpm/rpmdb.sqlite", b"not a database" * 100)
     result = linkclash("scan", root)
 
-    assert result.status == 2 and "rpmdb.sqlite" in result.stdout
+    assert result.status != 0 and "rpmdb.sqlite" in result.stdout

@@ -91,10 +91,9 @@ def test_lines_that_add_no_folder_give_no_note(venv):
     lines = [
         "import os; on = os.environ.get('SHIM', 'on') == 'on'; on and __import__('renamer').add()",
         """import sys; exec('import os\\nif os.getenv("MEASURE"):\\n import measure\\n measure.start()')""",
-        "import os, sys, types; p = os.path.join(sys._getframe(1).f_locals['sitedir'], 'space');"(
-            "m = sys.modules.setdefault('space', types.ModuleType('space')); "
-            "m.__dict__.setdefault('__path__', []).append(p)"
-        ),
+        "import os, sys, types; p = os.path.join(sys._getframe(1).f_locals['sitedir'], 'space');"
+        "m = sys.modules.setdefault('space', types.ModuleType('space')); "
+        "m.__dict__.setdefault('__path__', []).append(p)",
     ]
     venv.install("shims", {"renamer.py": renamer, "shims.pth": "\n".join(lines)})
     assert venv.imports("space").stderr == ""

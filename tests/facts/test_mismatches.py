@@ -88,12 +88,12 @@ def test_one_class_from_two_optimisation_levels(venv, first, second):
     assert verdicts(venv) == []
 
 
-@pytest.mark.parametrize(("at_load", "severity", "reach"), [(True, "error", "at load"), (False, "warning", "on use")])
-def test_a_member_function_of_another_layout(venv, at_load, severity, reach):
+@pytest.mark.parametrize(("at_load", "reach"), [(True, "at load"), (False, "on use")])
+def test_a_member_function_of_another_layout(venv, at_load, reach):
     result = copies(venv, SHAPE, ["-DPADDING=1", "-O2"], ["-DPADDING=9", "-O2"], cc="g++", at_load=at_load)
 
     assert result.stdout == "0\n"
-    assert verdicts(venv) == [(severity, "indicated", reach)]
+    assert verdicts(venv) == [("error", "proven", reach)]
     assert scan(venv).problems[0]["witness"]["path"][-1] == "Shape::total() const"
 
 

@@ -3,6 +3,8 @@
 import itertools
 import os
 import re
+import signal
+import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,6 +27,7 @@ for package in packages + packages[::-1]:
     package.use()
 """
 # The loader reports each binding, and malloc fills what it gives and takes back, so that stale memory shows.
+MOST_SECONDS = 30
 VARIABLES = {"LD_DEBUG": "bindings", "MALLOC_PERTURB_": "165"}
 BINDING = re.compile(r"binding file (\S+) \[0\] to (\S+) \[0\]: \w+ symbol `([^']+)'")
 TRACE_LINE = re.compile(r"^ *\d+:\t.*\n", re.MULTILINE)
@@ -47,10 +50,21 @@ def _orders(plan: Plan) -> Iterable[Sequence[User]]:
 
 
 def _run(layout: Layout, order: Sequence[User]) -> Result:
+    try:
+        return _run_to_end(layout, order)
+    except subprocess.TimeoutExpired as hang:
+        return Result(hang.cmd, -signal.SIGKILL, "", "it hangs")
+
+
+def _run_to_end(layout: Layout, order: Sequence[User]) -> Result:
     if layout.plan.shape == "packages":
         names = [user.name for user in order]
-        return run(sys.executable, "-SBI", "-c", USE_PACKAGES, layout.target, *names, env=VARIABLES)
-    return run(layout.program, "run", *(layout.files[user].binary for user in order), env=VARIABLES)
+        return run(
+            sys.executable, "-SBI", "-c", USE_PACKAGES, layout.target, *names, env=VARIABLES, timeout=MOST_SECONDS
+        )
+    return run(
+        layout.program, "run", *(layout.files[user].binary for user in order), env=VARIABLES, timeout=MOST_SECONDS
+    )
 
 
 def _crossings(layout: Layout, trace: str) -> list[Crossing]:

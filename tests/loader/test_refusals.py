@@ -124,7 +124,9 @@ def with_tls(size, model="initial-exec"):
 def test_packed_relocations_need_a_glibc_that_knows_them(tmp_path, without, errors):
     files = package(tmp_path, "alpha", POINTERS, flags=[*PACKED, "-nostdlib"])
     install(system(tmp_path / "root", "2.35", without=without), "alpha", files)
-    assert ["DT_RELR" in finding["message"] for finding in scan(tmp_path / "root").errors] == [True] * errors
+    # The system's own files are this machine's, which may have such relocations too.
+    found = [finding for finding in scan(tmp_path / "root").errors if finding["packages"] == ["alpha"]]
+    assert ["DT_RELR" in finding["message"] for finding in found] == [True] * errors
 
 
 def test_the_loader_answers_to_its_name_wherever_it_lies(tmp_path):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from support import linkclash, pe, scan, wheel, write
+from support import elf, install, linkclash, pe, scan, wheel, write
 
 TAG = "cp312-cp312-win_amd64"
 IMPORTS = "from . import _core\n"
@@ -109,3 +109,15 @@ def test_triage_knows_the_loaders_errors(tmp_path, number):
     result = linkclash("triage", write(tmp_path / "job.log", log), tmp_path / "dist")
 
     assert ("missing-library" if number == 126 else "soname-collision") in result.stdout
+
+
+def test_a_library_of_another_system_leaves_a_site_folder_for_windows(tmp_path):
+    core = pe.extension(tmp_path / "_core.pyd")
+    files = {
+        "alpha/__init__.py": IMPORTS,
+        "alpha/_core.pyd": core,
+        "alpha/libspare.so": elf.shared(tmp_path / "lib.so"),
+    }
+    report = scan(install(tmp_path / "site-packages", "alpha", files, tag=TAG))
+
+    assert report.complete and not report.problems

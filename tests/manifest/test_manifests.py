@@ -1,6 +1,8 @@
 """Manifests as targets. alpha before 1.2 breaks beta 2.0."""
 
+import os
 import socket
+import sys
 
 import pytest
 
@@ -110,3 +112,18 @@ def test_against_reports_what_involves_the_wheel(index):
     assert index.run("scan", mine, "--against", "alpha").status == 0
     assert index.run("scan", bystander, "--against", "beta==2.0").status == 0
     assert "@ml" in index.run("scan", mine, "--against", "@unknown").stderr
+
+
+def test_an_unknown_platform_is_refused(index, tmp_path):
+    write_files(tmp_path, {"requirements.txt": "alpha\n"})
+    result = index.run("scan", "requirements.txt", "--python-platform=macos-arm64", cwd=tmp_path)
+
+    assert result.status == 2 and "macos-arm64" in result.stderr
+
+
+def test_a_manifest_for_this_machine_is_audited_with_its_system(index, tmp_path):
+    write_files(tmp_path, {"requirements.txt": "alpha\n"})
+    env = {"UV_PYTHON": sys.executable}
+    [found] = index.run("scan", "requirements.txt", "--format=json", cwd=tmp_path, env=env).json["environments"]
+
+    assert os.confstr("CS_GNU_LIBC_VERSION") in found["description"]

@@ -77,6 +77,12 @@ def test_the_api_runs_the_bundled_program(home, way):
 
 
 @every_way
+def test_the_bundled_yaml_library_throws_into_the_program(home, way, tmp_path):
+    result = installed(home, way, "linkclash", "pin", write(tmp_path / "environment.yml", "dependencies: [a, {"))
+    assert result.status == 2 and "environment.yml" in result.stderr, result
+
+
+@every_way
 def test_the_pytest_plugin_runs(home, way, tmp_path):
     write(tmp_path / "test_json.py", "import json\ndef test_it(): assert json.loads('1') == 1")
     result = installed(home, way, "pytest", "--linkclash", cwd=tmp_path)

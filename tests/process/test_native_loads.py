@@ -3,7 +3,7 @@
 import pytest
 
 from check.packages import native_package
-from support import elf, run, scan, write
+from support import elf, linkclash, run, scan, write
 
 OPENS = """
 #include <dlfcn.h>
@@ -55,7 +55,7 @@ def test_a_computed_name_is_said(venv, tmp_path):
     packages(venv, tmp_path, 'getenv("BACKEND")', "RTLD_GLOBAL")
 
     assert venv.imports("alpha", "beta", env={"BACKEND": "libold.so"}).status == -6
-    assert scan(venv).one("unresolved-load")["packages"] == ["alpha"]
+    assert [(each["rule"], each["packages"]) for each in scan(venv).problems] == [("unresolved-load", ["alpha"])]
 
 
 @pytest.mark.parametrize(("mode", "fails"), [("RTLD_GLOBAL", True), ("RTLD_LOCAL", False)])
@@ -75,5 +75,8 @@ def test_a_hint_names_the_plug_ins_of_a_library(venv, tmp_path):
     hint = '[[library]]\nlibrary = "_core.so"\nopens = ["libold.so"]\nglobal = true\nreason = "It is the back end."\n'
     rules = write(tmp_path / "rules/hints/alpha.toml", hint).parents[1]
 
-    assert not scan(venv).of("symbol-capture")
-    assert scan(venv, "--rules", rules).one("symbol-capture")["severity"] != "note"
+    def loaded(*options):
+        later = linkclash("simulate", venv, "--import=alpha", "--format=json", *options).json["later"]
+        return [each["name"].rpartition("/")[2] for each in later]
+
+    assert (loaded(), loaded("--rules", rules)) == ([], ["libold.so"])

@@ -154,15 +154,15 @@ def test_lf_reruns_only_what_failed(suite):
     files = {**CLASHING, "test_b.py": uses("fastsum", "three", "fails")}
 
     assert "1 failed, 3 passed" in suite(files).stdout
-    assert "1 failed, 3 deselected" in suite(files, "--lf").stdout
+    assert "= 1 failed in" in suite(files, "--lf").stdout
 
 
 def test_sw_goes_on_from_the_failure(suite):
     files = {**CLASHING, "test_a.py": uses("fastdot", "one", "fails")}
     assert "1 failed, 1 passed" in suite(files, "--sw").stdout
 
-    mended = files["test_a.py"].replace("False", "True ")
-    assert "2 passed, 1 deselected" in suite({"test_a.py": mended}, "--sw").stdout
+    mended = files["test_a.py"].replace("False", "True")  # Of another size, or the cached code is used.
+    assert "= 2 passed in" in suite({"test_a.py": mended}, "--sw").stdout
 
 
 def test_coverage_is_merged(suite):

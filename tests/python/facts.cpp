@@ -29,8 +29,8 @@ Json describe(Source& source, const Node& node) {
 }
 
 Json describe(const std::vector<Operation>& operations) {
-  static constexpr const char* kinds[] = {"import",  "open",       "flags", "variable",
-                                          "attempt", "unresolved", "fork",  "sequence"};
+  static constexpr const char* kinds[] = {"import",   "open",    "call",       "folder", "flags",
+                                          "variable", "attempt", "unresolved", "fork",   "sequence"};
   Json list = Json::array();
   for (const Operation& operation : operations) {
     Json& item = list.emplace_back();

@@ -77,7 +77,7 @@ class Analysis:
                 yield from self._import(operation["module"])
             elif operation["kind"] == "flags":
                 self._global = operation["global"]
-            elif operation["kind"] != "variable":
+            elif operation["kind"] not in ("variable", "call"):
                 yield self._describe(operation)
 
 

@@ -71,6 +71,14 @@ IDIOMS = {
         "_core",
         {"pkg/half.py": "from . import _core\nimport no_such_module\nfrom . import _extra"},
     ),
+    "the folder of a module's loader": (
+        """
+        import pkgutil
+        folder = os.path.dirname(pkgutil.get_loader("pkg").path)
+        ctypes.CDLL(A.replace(os.path.dirname(__file__), folder))
+        """,
+        "liba",
+    ),
     "an absent marker module": (
         """
         from ._core import *

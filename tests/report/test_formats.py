@@ -11,6 +11,8 @@ from support import linkclash, wheel, write
 
 FORMATS = ["text", "concise", "json", "sarif", "github", "gitlab", "junit", "markdown", "html"]
 
+HEADLINE = "planner 1.0 and router 1.0 ship different libraries named libsolver.so.1"
+
 
 def every_format(folder, *arguments):
     outputs = [f"--output={name}={folder / name}" for name in FORMATS]
@@ -39,12 +41,13 @@ def forged(tmp_path_factory):
 
 def test_text_says_what_happens_in_which_order_and_what_to_do(clash, finding):
     lines = clash["text"].splitlines()
-    assert lines[0] == f"error[soname-collision]: {finding['message']}"
-    assert lines[1].startswith("  import planner -> ")
+    assert lines[0] == f"error[soname-collision]: {HEADLINE}"
+    assert [line.split()[0] for line in lines[1:4]] == ["effect:", "order:", "fix:"]
+    assert max(map(len, linkclash("scan", CLASH, "--verbose").stdout.splitlines())) <= 120
     labelled = dict(re.findall(r"^  (\w+): +(.*)$", clash["text"], re.MULTILINE))
     assert labelled["effect"] == finding["effect"]
     assert labelled["order"] == "router before planner is safe; planner before router is not"
-    assert labelled["fix"] == finding["fix"]
+    assert finding["fix"].startswith(labelled["fix"])
     assert "Found 1 error." in lines
 
 
@@ -64,7 +67,7 @@ def test_sarif_has_what_github_needs(clash, finding):
 
 
 def test_github_and_gitlab_point_at_the_manifest(clash, finding):
-    start = f"::error title=linkclash (soname-collision),file=requirements.txt,line=1::{finding['message']}%0A"
+    start = f"::error title=linkclash (soname-collision),file=requirements.txt,line=1::{HEADLINE}%0A"
     assert clash["github"].startswith(start)
     assert json.loads(clash["gitlab"]) == [
         {

@@ -115,10 +115,9 @@ def test_only_wheels_that_fit_are_laid_over(venv, alpha, built):
     assert "cannot be installed in" in refusal(foreign, venv)
 
 
-def test_windows_wheels_are_set_aside(alpha):
-    windows = wheel(alpha.parent, "alpha", {"alpha/_core.pyd": b"MZ"}, tag="cp312-cp312-win_amd64")
-    assert "is for Windows" in refusal(windows)
-    assert not scan(alpha.parent).complete
+def test_a_windows_wheel_is_audited_apart(alpha):
+    wheel(alpha.parent, "alpha", {"alpha/__init__.py": ""}, tag="cp312-cp312-win_amd64")
+    assert ["Windows" in each["description"] for each in scan(alpha.parent).json["environments"]].count(True) == 1
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ struct Call {
 struct Behaviour {
   std::set<Touch> touches;
   std::vector<Call> calls;
+  std::vector<Place> filled_locals;     ///< Where it writes to its own stack.
   std::set<std::uint64_t> block_sizes;  ///< The constant sizes that it allocates, or gives to a sized delete.
   std::set<std::string_view> thrown;    ///< The type information of what it throws.
   bool uses_own_state = false;          ///< It touches a writable variable that the file does not export.

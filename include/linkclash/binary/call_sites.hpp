@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <unordered_map>
 #include "linkclash/binary/object.hpp"
 
 namespace linkclash::binary {
@@ -30,6 +31,18 @@ struct CallSite {
 /// Where one of the first `wanted` arguments is handed in, the callers of that wrapper are the sites. So is the wrapper
 /// itself when other files can call it. Empty for a file whose code cannot be decoded.
 std::vector<CallSite> call_sites(const Object& object, Name callee, std::size_t wanted);
+
+/// The functions that some roots lead to by direct calls.
+struct CallTree {
+  std::unordered_map<std::uint64_t, int> depths;  ///< How many calls away each is.
+  std::unordered_map<std::uint64_t, std::vector<std::uint64_t>> callers;
+  std::unordered_map<Name, std::vector<std::uint64_t>> callers_by_name;
+};
+
+/// It covers a megabyte of code, nearest first.
+CallTree call_tree(const Object& object, const std::vector<std::uint64_t>& roots);
+/// The sites within a tree, which takes no search of the file.
+std::vector<CallSite> call_sites(const Object& object, Name callee, std::size_t wanted, const CallTree& tree);
 
 /// The calls of a function with no name, which is known by a part of a string that it uses.
 std::vector<CallSite> calls_of_user_of(const Object& object, std::string_view text);

@@ -15,6 +15,9 @@ struct Mismatch {
     crossing,   ///< One object passes through both copies' code, which lay it out differently.
     tied,       ///< A shared table leads to the winner's code and state, while the victim keeps its own of both.
     abi_split,  ///< A library is served in part by a release with another ABI.
+    too_old,    ///< The victim checks the release that it gets, and refuses this one.
+    miscast,    ///< The name stands for another kind of thing: code for a variable, or another module's set-up.
+    namesake,   ///< Unrelated functions share a name.
     resized,    ///< A shared variable or vtable has two sizes.
     layout,     ///< A function and its replacement, or two users of a shared variable, disagree on a layout.
     exception,  ///< The replacement throws a type that the victim does not know.

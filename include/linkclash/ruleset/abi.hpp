@@ -53,6 +53,8 @@ struct TypeTable {
   std::uint8_t local_bit = 0;
   bool is_fatal = true;
   std::string effect;
+  Regex keys;  ///< In place of `registrar`, where types are known by strings. Its group is the class's own name,
+  std::string binder;  ///< and a module that binds the class has a function of that name with this ending.
 };
 
 /// An environment variable that tells a library where its plug-ins or its data are.

@@ -74,7 +74,8 @@ struct Library {
   int stable_parts = 1;
   std::vector<Family> families;
   std::vector<Registry> registries;
-  std::vector<std::string> handles;   ///< Types that extension modules pass to each other in Cython's C APIs.
+  std::vector<std::string> handles;  ///< Types that extension modules pass to each other in Cython's C APIs.
+  std::string age_check;  ///< Part of the complaint of a caller that refuses a release older than its headers.
   std::vector<std::string> capsules;  ///< Names of Python capsules that carry its objects.
   std::string handle_check;           ///< A module with this string refuses to start when the other's release differs.
   bool handles_are_private = false;   ///< Even another copy of the same release cannot use them.

@@ -99,6 +99,7 @@ struct OpenMp {
 struct Runtimes {
   std::vector<std::string> libraries;    ///< Those of rules/libraries/ whose copies have rules of their own.
   std::vector<std::string> replaceable;  ///< Patterns for what a program may define in a library's place.
+  std::vector<Name> everyday_names;      ///< The C library's functions whose names others choose by accident.
   std::vector<Allocator> allocators;     ///< Lowest level first.
   SystemHeap system_heap;
   Locale locale;

@@ -23,7 +23,7 @@ struct Decoded {
   [[nodiscard]] Operand extended(Operand value, const cs_arm64_op& how) const;
 };
 
-bool translate_memory(const Decoded& decoded, Instruction& instruction);
+bool translate_memory(const Decoded& in, Instruction& instruction);
 bool translate_vector(const Decoded& decoded);
 /// The size of the elements that an operand names, as 4 for `v0.2s` or `v0.s[1]`; 0 for a scalar.
 unsigned element_size(const cs_arm64_op& operand);

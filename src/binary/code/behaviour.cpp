@@ -19,7 +19,7 @@ Origin mixed(std::uint64_t kind, std::uint64_t value) {
 }
 
 Place place_of(const Value& value) {
-  if (value.kind == Value::Kind::stack) return {mixed(3, value.number)};
+  if (value.kind == Value::Kind::stack) return {mixed(3, 0), static_cast<std::int64_t>(value.number)};
   return {value.base(), value.base() != 0 ? static_cast<std::int64_t>(value.number) : 0};
 }
 
@@ -45,7 +45,11 @@ class Recorder final : public code::Observer {
     if (instruction.touched.kind != code::Operand::Kind::in_memory) return;
     const Value place = machine.place_of(instruction.touched);
     touch(place, instruction.is_indexed ? 0 : instruction.touched.size);
-    if (!instruction.writes || place.kind == Value::Kind::stack) return;
+    if (!instruction.writes) return;
+    if (place.kind == Value::Kind::stack) {
+      if (!place.is_indexed) found.filled_locals.push_back(place_of(place));
+      return;
+    }
     for (const code::Step& step : instruction.steps) {
       if (step.action == code::Action::move && step.left.kind == code::Operand::Kind::in_register) {
         hand_over(machine.read(step.left));

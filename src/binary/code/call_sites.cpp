@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include <deque>
 #include <utility>
 #include "../symbol_table.hpp"
 #include "arguments.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/references.hpp"
 #include "referrers.hpp"
 #include "walker.hpp"
 
@@ -65,10 +67,18 @@ FunctionRange neighbourhood(const Object& object, std::uint64_t function) {
   return {function - std::min(function, near), function + near};
 }
 
-std::vector<CallSite> follow_wrappers(const Object& object, Name callee, std::size_t wanted) {
+template <typename Key>
+std::vector<std::uint64_t> listed(const std::unordered_map<Key, std::vector<std::uint64_t>>& callers, Key key) {
+  const auto found = callers.find(key);
+  return found != callers.end() ? found->second : std::vector<std::uint64_t>();
+}
+
+/// Searches the whole file, unless it is given a tree.
+std::vector<CallSite> follow_wrappers(const Object& object, Name callee, std::size_t wanted, const CallTree* tree) {
   Collector collector(object, callee);
   std::vector<CallSite> sites;
-  std::vector<std::uint64_t> functions = code::functions_at(object, code::callers_of(object, std::array{callee}));
+  std::vector<std::uint64_t> functions = code::functions_at(
+      object, tree != nullptr ? listed(tree->callers_by_name, callee) : code::callers_of(object, std::array{callee}));
   for (int level = 0; !functions.empty(); ++level) {
     std::vector<std::uint64_t> next;
     for (const std::uint64_t function : functions) {
@@ -78,7 +88,8 @@ std::vector<CallSite> follow_wrappers(const Object& object, Name callee, std::si
           add_once(sites, site);
         } else if (collector.add_wrapper(function)) {
           const FunctionRange within = neighbourhood(object, function);
-          const std::vector<std::uint64_t> callers = code::callers_of(object, function, within);
+          const std::vector<std::uint64_t> callers =
+              tree != nullptr ? listed(tree->callers, function) : code::callers_of(object, function, within);
           if (callers.empty() || within.end != UINT64_MAX || is_exported(object, function)) add_once(sites, site);
           next.insert(next.end(), callers.begin(), callers.end());
         }
@@ -93,7 +104,35 @@ std::vector<CallSite> follow_wrappers(const Object& object, Name callee, std::si
 
 std::vector<CallSite> call_sites(const Object& object, Name callee, std::size_t wanted) {
   if (!Walker::can_walk(object)) return {};
-  return empty_if_damaged([&] { return follow_wrappers(object, callee, wanted); });
+  return empty_if_damaged([&] { return follow_wrappers(object, callee, wanted, nullptr); });
+}
+
+std::vector<CallSite> call_sites(const Object& object, Name callee, std::size_t wanted, const CallTree& tree) {
+  if (!Walker::can_walk(object)) return {};
+  return empty_if_damaged([&] { return follow_wrappers(object, callee, wanted, &tree); });
+}
+
+CallTree call_tree(const Object& object, const std::vector<std::uint64_t>& roots) {
+  constexpr std::uint64_t most_bytes = 1 << 20;
+  CallTree tree;
+  std::deque<std::uint64_t> queue;
+  for (const std::uint64_t root : roots) {
+    if (tree.depths.emplace(root, 0).second) queue.push_back(root);
+  }
+  for (std::uint64_t bytes = 0; !queue.empty() && bytes < most_bytes; queue.pop_front()) {
+    const std::uint64_t function = queue.front();
+    References found = references_of(object, function);
+    bytes += found.bytes;
+    for (const Name name : found.called) {
+      tree.callers_by_name[name].push_back(function);
+      for (const Symbol* own : object.definitions(name)) found.calls.push_back(own->value);
+    }
+    for (const std::uint64_t callee : found.calls) {
+      tree.callers[callee].push_back(function);
+      if (tree.depths.emplace(callee, tree.depths.at(function) + 1).second) queue.push_back(callee);
+    }
+  }
+  return tree;
 }
 
 }  // namespace linkclash::binary

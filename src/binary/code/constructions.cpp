@@ -87,8 +87,8 @@ Holds contents(const Object& object, const Registration& registration) {
   const bool is_constructor = self.address() == registration.object.address();
   // A string keeps up to 15 characters within itself, so its constructor's call to the allocator proves nothing.
   constexpr std::size_t short_string = 15;
-  if (contains(name_of(registration.destructor), "basic_string") ||
-      name_of(registration.destructor).starts_with("_ZNSs")) {
+  if (matches_any({"_ZNSt7__cxx1112basic_string*", "_ZNSt3__112basic_string*", "_ZNSs*"},
+                  name_of(registration.destructor))) {
     const std::string_view text = is_constructor && argument.address() != 0 ? object.bytes_at(argument.address()) : "";
     const bool is_long =
         text.size() > short_string && text.substr(0, short_string + 1).find('\0') == std::string_view::npos;

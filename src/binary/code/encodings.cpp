@@ -29,7 +29,7 @@ std::uint64_t adrp_page(std::uint32_t adrp, std::uint64_t address) {
 
 std::uint64_t ldr_offset(std::uint32_t ldr) { return std::uint64_t{(ldr >> 10) & 0xfff} * 8; }
 
-// A stub is `jmp [rip+x]`, or `adrp x16` and `ldr x17`, either perhaps after a mark for branch protection.
+// A stub is `jmp [rip+x]`, or `adrp x16` and `ldr x17` (x16 in Mach-O), perhaps after a mark for branch protection.
 std::uint64_t stub_slot(const Image& image, Arch arch, std::uint64_t address) {
   const Bytes code = image.memory().code_at(address);
   if (!code.holds(0, 12)) return 0;
@@ -43,7 +43,7 @@ std::uint64_t stub_slot(const Image& image, Arch arch, std::uint64_t address) {
   }
   const auto adrp = code.read<std::uint32_t>(at);
   const auto load = code.read<std::uint32_t>(at + 4);
-  if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) return 0;
+  if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003fe) != 0xf9400210) return 0;
   return adrp_page(adrp, address + at) + ldr_offset(load);
 }
 

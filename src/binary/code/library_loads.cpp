@@ -10,25 +10,13 @@
 namespace linkclash::binary {
 namespace {
 
-using Depths = std::unordered_map<std::uint64_t, int>;
+/// Searching more for the calls that are made on use would take most of a scan. They count as computed instead.
+constexpr std::size_t largest_searched = 64 << 20;
 
-/// The functions that these call directly, with how many calls away. Those beyond the allowance count as run on use.
-Depths called_from(const Object& object, const std::vector<std::uint64_t>& roots) {
-  constexpr std::uint64_t most_bytes = 1 << 20;
-  Depths seen;
-  for (const std::uint64_t root : roots) seen.emplace(root, 0);
-  std::deque<std::uint64_t> queue(roots.begin(), roots.end());
-  for (std::uint64_t bytes = 0; !queue.empty() && bytes < most_bytes; queue.pop_front()) {
-    References found = references_of(object, queue.front());
-    bytes += found.bytes;
-    for (const Name name : found.called) {
-      for (const Symbol* own : object.definitions(name)) found.calls.push_back(own->value);
-    }
-    for (const std::uint64_t callee : found.calls) {
-      if (seen.emplace(callee, seen.at(queue.front()) + 1).second) queue.push_back(callee);
-    }
-  }
-  return seen;
+std::vector<std::uint64_t> load_roots(const Object& object) {
+  std::vector<std::uint64_t> roots = module_functions(object);
+  std::ranges::copy(initialisers(object), std::back_inserter(roots));
+  return roots;
 }
 
 /// The values of <dlfcn.h>. dyld makes a library global unless it is told not to.
@@ -60,22 +48,23 @@ std::vector<LibraryLoad> library_loads(const Object& object) {
   if (object.header().format == Format::pe) return windows_loads(object);
   if (object.imports(dlmopen)) loads.emplace_back();
   if (!object.imports(dlopen)) return loads;
-  const std::vector<CallSite> sites = call_sites(object, dlopen, 2);
-  if (sites.empty()) return {LibraryLoad()};
+  std::optional<CallTree> at_load;
+  const bool is_searched =
+      object.content().size() <= largest_searched || object.header().kind == ObjectKind::executable;
+  const std::vector<CallSite> sites =
+      is_searched ? call_sites(object, dlopen, 2)
+                  : call_sites(object, dlopen, 2, at_load.emplace(call_tree(object, load_roots(object))));
+  if (sites.empty() || !is_searched) add_once(loads, LibraryLoad());
 
-  std::optional<Depths> at_load;
   const auto runs_at_load = [&](const CallSite& site) {
     if (object.header().kind == ObjectKind::executable) return true;
     if (site.arguments[0].text.empty() && !flags_in(site.arguments[1].set_bits, object.header().format).global)
       return false;  // Nothing depends on when it is.
-    if (!at_load) {
-      at_load = called_from(object, module_functions(object));
-      at_load->merge(called_from(object, initialisers(object)));
-    }
+    if (!at_load) at_load = call_tree(object, load_roots(object));
     // Further down, a call with a computed name is a general helper, such as LLVM's for its -load option.
     constexpr int deepest_own_call = 2;
-    const auto depth = at_load->find(site.function);
-    return depth != at_load->end() && (!site.arguments[0].text.empty() || depth->second <= deepest_own_call);
+    const auto depth = at_load->depths.find(site.function);
+    return depth != at_load->depths.end() && (!site.arguments[0].text.empty() || depth->second <= deepest_own_call);
   };
   for (const CallSite& site : sites) {
     const Argument& name = site.arguments[0];
@@ -92,15 +81,13 @@ std::vector<std::string_view> imports_at_load(const Object& object) {
   static const Name import_module("PyImport_ImportModule");
   static const Name import_capsule("PyCapsule_Import");
   std::vector<std::string_view> names;
-  std::optional<Depths> at_load;
+  if (!object.imports(import_module) && !object.imports(import_capsule)) return names;
+  const CallTree set_up = call_tree(object, module_functions(object));
   for (const Name callee : {import_module, import_capsule}) {
-    for (const CallSite& site : object.imports(callee) ? call_sites(object, callee, 1) : std::vector<CallSite>()) {
+    for (const CallSite& site : call_sites(object, callee, 1, set_up)) {
       const std::string_view name = site.arguments[0].text;
-      if (name.empty()) continue;
-      if (!at_load) at_load = called_from(object, module_functions(object));
       // A capsule is named as "module.attribute".
-      if (at_load->contains(site.function))
-        add_once(names, callee == import_capsule ? name.substr(0, name.rfind('.')) : name);
+      if (!name.empty()) add_once(names, callee == import_capsule ? name.substr(0, name.rfind('.')) : name);
     }
   }
   return names;

@@ -30,9 +30,11 @@ class Search {
         arch_(object.header().arch),
         has_fixed_addresses_(object.header().kind == ObjectKind::executable && image_.memory().at(0).empty()) {}
 
-  References in_function(std::uint64_t address) && {
+  References in_function(std::uint64_t address, std::uint64_t size) && {
     const Bytes rest = image_.memory().code_at(address);
-    const std::uint64_t end = image_.function_around(address).value_or(FunctionRange{0, UINT64_MAX}).end;
+    // Assembly often has no unwind entry.
+    const std::uint64_t listed = image_.function_around(address).value_or(FunctionRange{0, UINT64_MAX}).end;
+    const std::uint64_t end = size != 0 ? std::min(listed, address + size) : listed;
     const Bytes code = rest.slice(0, std::min<std::uint64_t>({end - address, rest.size(), longest_function}));
     body_ = {address, address + code.size()};
     if (arch_ == Arch::x86_64) {
@@ -180,7 +182,7 @@ bool has_references(const Object& object) {
 References references_of(const Object& object, std::uint64_t address, std::uint64_t size) {
   return empty_if_damaged([&] {
     const bool is_code = !object.image().memory().code_at(address).empty();
-    return is_code ? Search(object).in_function(address) : Search(object).in_data(address, size);
+    return is_code ? Search(object).in_function(address, size) : Search(object).in_data(address, size);
   });
 }
 

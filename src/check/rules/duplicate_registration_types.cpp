@@ -12,22 +12,36 @@ void contest(const Context& context, Contests& contests) {
   for (const facts::DoubleBinding& twice : facts::double_bindings(context)) contests.between(*twice.one, *twice.other);
 }
 
+bool serves_many_modules(const loader::File& file) {
+  return std::ranges::count_if(file.object->symbols(), [](const binary::Symbol& symbol) {
+           return symbol.defined && contains(symbol.name, "PyInit_");
+         }) > 1;
+}
+
 Hazard report(const process::Process& process, const facts::DoubleBinding& twice, loader::Index first,
               loader::Index second) {
   const ruleset::TypeTable& table = *twice.table;
   Hazard hazard("duplicate-registration", table.is_fatal ? Conflict::proven : Conflict::indicated,
                 table.is_fatal ? Reach::at_load : Reach::on_use,
                 concat(table.name, ' ', facts::owner_identity(*twice.one, *twice.other)));
-  const std::string type = replace_all(demangle(concat("_ZTS", twice.types.front())), "typeinfo name for ", "");
+  const bool is_mangled = !table.registrar.empty();
+  const std::string type = !is_mangled
+                               ? std::string(twice.types.front())
+                               : replace_all(demangle(concat("_ZTS", twice.types.front())), "typeinfo name for ", "");
   hazard.message =
       concat(facts::both_named(*twice.one, *twice.other), " both register the C++ type ", type,
              twice.types.size() > 1 ? concat(" and ", twice.types.size() - 1, " more") : "", " with ", table.name);
   hazard.effect = table.effect;
   hazard.difference =
       concat("both have the table ", twice.identity, ", and neither binds the type as local to its module");
-  hazard.upstream = "Bind the type in one module and import that from the other, or mark it module_local.";
+  hazard.upstream =
+      "Bind the type in one module and import that from the other, or give it a table of its own: module_local, "
+      "NB_DOMAIN or SWIG_TYPE_TABLE.";
   hazard.show(process, first, "registers it").show(process, second, "registers it again");
-  for (const std::string_view name : twice.types) hazard.symbol(*twice.one, Name(concat("_ZTI", name)));
+  if (serves_many_modules(*twice.one) || serves_many_modules(*twice.other))
+    hazard.doubt("one file holds many modules, and only the import of the one that binds the type registers it");
+  for (const std::string_view name : twice.types)
+    hazard.symbol(*twice.one, Name(concat(is_mangled ? "_ZTI" : "", name)));
   return hazard;
 }
 

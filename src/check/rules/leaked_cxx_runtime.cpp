@@ -105,6 +105,9 @@ Hazard report(const Context& context, const process::Process& process, Index lea
   hazard.show(
       process, show_user ? parent : other,
       show_user ? concat("loads ", context.rules.runtimes.locale.soname, ", which shares them") : "shares them");
+  // A copy that comes second spoils only its own streams.
+  if (other < leaker && process.opening_of(leaker).opener != nullptr && process.opening_of(leaker).on_use)
+    hazard.doubt("only the later copy suffers, and the library that opens it may never have it use a stream");
   return hazard;
 }
 

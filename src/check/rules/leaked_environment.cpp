@@ -29,6 +29,12 @@ void contest(const Context& context, Contests& contests) {
   }
 }
 
+std::string abi_number(const File& file) {
+  const std::string_view soname = file.object->header().soname;
+  const std::size_t at = soname.find(".so.");
+  return at != std::string_view::npos ? std::string(split(soname.substr(at + 4), '.').front()) : "";
+}
+
 /// A plug-in brings the copy that it was linked to, unless the reader answers to that name.
 Conflict conflict_of(const SteeringVariable& variable, const File& served, const File& reader,
                      const facts::Releases& releases) {
@@ -36,8 +42,11 @@ Conflict conflict_of(const SteeringVariable& variable, const File& served, const
     const bool is_one_name = served.object->header().soname == reader.object->header().soname;
     return is_one_name && !releases.differ() ? Conflict::none : Conflict::indicated;
   }
-  if (!releases.incompatible()) return Conflict::none;
-  return variable.reads_older && Version(releases.one) < Version(releases.other) ? Conflict::none : Conflict::indicated;
+  // Where a release cannot be read, the numbers of the SONAMEs still put the copies in order.
+  const std::string one = releases.known() ? releases.one : abi_number(served);
+  const std::string other = releases.known() ? releases.other : abi_number(reader);
+  if (releases.known() ? !releases.incompatible() : one.empty() || other.empty() || one == other) return Conflict::none;
+  return variable.reads_older && Version(one) < Version(other) ? Conflict::none : Conflict::indicated;
 }
 
 void judge(const Context& context, const process::Process& process, const SteeringVariable& variable,

@@ -6,6 +6,7 @@
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/check/check.hpp"
+#include "linkclash/facts/lost_imports.hpp"
 #include "linkclash/facts/namespace_markers.hpp"
 #include "linkclash/facts/shadows.hpp"
 
@@ -90,7 +91,13 @@ void weigh(const Context& context, const Dispute& dispute, const facts::HiddenBu
   const bool by_conda = winner.manager == Manager::conda && loser.manager == Manager::conda;
   const bool can_break = !are_variants(winner, loser) && !by_conda;
   const std::string left = dispute.has_binary && !is_upgrade ? survivor(context, dispute) : "";
-  if (build != nullptr && build->mismatched) {
+  std::vector<std::string> binaries = left.empty() ? std::vector<std::string>() : dispute.paths;
+  std::erase_if(binaries, [&](const std::string& path) { return !is_binary(context, path); });
+  if (const facts::LostImport lost = facts::lost_import(context, loser, binaries); !lost.name.empty()) {
+    hazard.conflict = Conflict::proven;
+    hazard.effect = concat("ImportError: ", context.environment.short_path(lost.importer), " of ", loser.name,
+                           " imports ", lost.name, ", which the binary of ", winner.name, " lacks");
+  } else if (build != nullptr && build->mismatched) {
     hazard.effect =
         concat("Python imports ", context.environment.short_path(build->winner), " in place of ",
                base_name(build->loser), ", so the Python files of one release call the extension module of the other");

@@ -78,7 +78,10 @@ std::optional<Hazard> failed_request(const Context& context, const process::Proc
       facts::lost_versions(context, *collision.need, *collision.winner, *collision.loser);
   std::vector<Name> symbols;
   for (const binary::Symbol* symbol : facts::imports_from(context, requester, *collision.loser)) {
-    if (collision.map->bind(collision.requester, *symbol).to == loader::none) symbols.push_back(symbol->name);
+    // A library outside the target is assumed to have any name, but this one was meant for the loser.
+    const loader::Index to = collision.map->bind(collision.requester, *symbol).to;
+    if (to == loader::none || (*collision.map)[to].file->presence == loader::Presence::outside)
+      symbols.push_back(symbol->name);
   }
   if (versions.empty() && symbols.empty()) return std::nullopt;
   // Code that catches the failure is no excuse: it loses a library that works without the other package.

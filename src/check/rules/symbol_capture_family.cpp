@@ -1,5 +1,6 @@
 // One caller's use of a stateful interface lands in two implementations: one copy sets an object up, and the other
 // reads it. The families are data, in rules/libraries/, for objects that travel where no walk can follow them.
+#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/version.hpp"
 #include "linkclash/check/check.hpp"
@@ -58,18 +59,44 @@ bool may_never_come_first(const Context& context, const process::Process& proces
          });
 }
 
+bool is_the_library(const FamilyCalls& calls, const File& file) {
+  return matches_any(calls.library->files, stable_file_name(file.path));
+}
+
+/// The copy that the caller was not linked against. A build that links both has not been tried as a release has, and
+/// there it is the one inside another library.
+Index intruder_among(const process::Process& process, Index caller, const FamilyCalls& calls,
+                     const std::map<Index, Name>& reached) {
+  const std::vector<Index> linked = process.map().closure(caller);
+  for (const auto& [copy, name] : reached) {
+    if (!has(linked, copy)) return copy;
+  }
+  for (const auto& [copy, name] : reached) {
+    if (process.file(caller).package == nullptr && !is_the_library(calls, process.file(copy))) return copy;
+  }
+  return loader::none;
+}
+
+/// A route that one process shows serves for the others, of which there can be thousands.
+const facts::Route& route_of_use(const Context& context, const process::Process& process, Index caller,
+                                 std::array<Name, 2> names) {
+  const auto& known = context.memo.of(std::tuple(process.file(caller).id, names[0].id(), names[1].id()),
+                                      [] { return std::make_shared<facts::Route>(); });
+  if (known->reach < Reach::on_use) *known = facts::route_to(context, process, caller, names);
+  return *known;
+}
+
 void judge(const Context& context, const process::Process& process, Index caller, const FamilyCalls& calls,
            Hazards& hazards) {
   const std::map<Index, Name> reached = facts::implementations(context, process, caller, calls);
   if (reached.size() < 2) return;
-  // The intruder is the copy that the caller was not linked against.
-  const std::vector<Index> linked = process.map().closure(caller);
-  const auto intruder = std::ranges::find_if(reached, [&](const auto& copy) { return !has(linked, copy.first); });
+  const auto intruder = reached.find(intruder_among(process, caller, calls, reached));
   if (intruder == reached.end()) return;
   const auto other = intruder == reached.begin() ? std::next(intruder) : reached.begin();
   const File& captor = process.file(intruder->first);
   const File& victim = process.file(caller);
   const File& library = process.file(other->first);
+  if (!victim.in_target && !captor.in_target) return;
   // Its makers have run what one import of a package loads.
   if (same_owner(captor, victim) && process.opening_of(caller).entry == process.opening_of(intruder->first).entry)
     return;
@@ -78,7 +105,7 @@ void judge(const Context& context, const process::Process& process, Index caller
   Hazard hazard("symbol-capture", conflict_of(*calls.family, releases), Reach::unknown,
                 concat("split ", calls.library->name, ' ', facts::owner_identity(captor, captor)));
   if (hazard.conflict != Conflict::none) {
-    const facts::Route& route = facts::route_to(context, process, caller, std::array{intruder->second, other->second});
+    const facts::Route& route = route_of_use(context, process, caller, {intruder->second, other->second});
     // One release on both sides has one layout, so it takes a use of their separate state.
     hazard.reach = hazard.conflict == Conflict::proven ? route.reach : std::min(route.reach, Reach::on_use);
     hazard.calls = route.calls;
@@ -103,7 +130,7 @@ void judge(const Context& context, const process::Process& process, Index caller
 
 void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
   for (Index caller = 0; context.loader.interposes && caller < process.map().size(); ++caller) {
-    if (!process.file(caller).in_target) continue;
+    if (process.file(caller).object == nullptr) continue;
     for (const FamilyCalls& calls : facts::family_calls(context, process.file(caller)))
       judge(context, process, caller, calls, hazards);
   }

@@ -50,6 +50,18 @@ Value dunder_import(Analyser& py, const Call& call) {
   return module;
 }
 
+Value loader_of(Analyser& py, ModuleState& module) {
+  return py.heap.record(
+      "Loader", {{"__module", Value(Type::lazy_module, &module)}, {"path", Value::literal(module.module.path)}});
+}
+
+Value find_loader(Analyser& py, const Call& call) {
+  const std::string name = requested_name(call);
+  if (name.empty()) return {};
+  ModuleState& module = py.registry.resolve(name);
+  return module.exists() || module.is_provided ? loader_of(py, module) : Value::none();
+}
+
 Value find_spec(Analyser& py, const Call& call) {
   const std::string name = requested_name(call);
   if (name.empty()) return {};
@@ -269,7 +281,9 @@ constexpr NamedModel models[] = {
     {"importlib.import_module", import_module},
     {"builtins.__import__ importlib.__import__", dunder_import},
     {"pytest.importorskip", import_or_skip},
-    {"importlib.util.find_spec importlib.find_loader pkgutil.find_loader", find_spec},
+    {"importlib.util.find_spec", find_spec},
+    {"importlib.find_loader pkgutil.find_loader pkgutil.get_loader", find_loader},
+    {"Loader.get_filename", [](Analyser&, const Call& call) { return field_of(call, "path"); }},
     {"importlib.util.spec_from_file_location", spec_from_file},
     {"importlib.util.spec_from_loader importlib.machinery.ModuleSpec", spec_of_loader},
     {"runpy.run_module importlib.metadata.entry_points pkg_resources.iter_entry_points pkgutil.resolve_name "
@@ -337,7 +351,7 @@ Value module_spec(Analyser& py, ModuleState& module) {
                {"parent", Value::literal(module.folders.empty() ? parent_name(name) : name)},
                {"origin", has_file ? Value::literal(module.module.path) : Value::none()},
                {"submodule_search_locations", module.folders.empty() ? Value::none() : py.heap.texts(module.folders)},
-               {"loader", py.heap.record("Loader", {{"__module", lazy}})}});
+               {"loader", loader_of(py, module)}});
 }
 
 }  // namespace linkclash::python

@@ -67,6 +67,6 @@ Value find_library(Analyser& py, const Call& call);
 /// The text of a path, or of an object that has __fspath__. Any other value is returned as it is.
 Value as_path(Analyser& py, const Value& value);
 /// A variable of os.environ; unbound when it is not set.
-Value environment_variable(Analyser& py, const Value& name);
+Value environment_variable(Analyser& py, const Value& given);
 
 }  // namespace linkclash::python

@@ -318,7 +318,10 @@ Value read_text_file(Analyser& py, const Value& path) {
   const auto holds = [&](std::string_view root) {
     return is_within(*real_path, py.target().tree().real_path(root).value_or(""));
   };
-  if (std::none_of(roots.begin(), roots.end(), holds) && !holds(dir_name(py.run().module->module.path))) return {};
+  const std::string& prefix = py.target().python().prefix;
+  if (std::none_of(roots.begin(), roots.end(), holds) && !holds(dir_name(py.run().module->module.path)) &&
+      (prefix.size() < 2 || !holds(prefix)))
+    return {};
   const source::Status status = py.target().tree().status(*real_path);
   if (status.kind != FileKind::file || status.size > Budget::largest_read) return {};
   try {

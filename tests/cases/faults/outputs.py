@@ -5,7 +5,7 @@ import shutil
 
 from cases.case import Bench, Miss
 from cases.faults.kit import SAMPLES, Faults, audit, unpack
-from support import write_files
+from support import ROOT, write_files
 
 FAULTS = Faults("Small inputs that once misled it")
 
@@ -16,6 +16,16 @@ def isolate_pytest_runner_command(bench: Bench) -> None:
     result = audit("isolate", unpack(bench.folder / "site-packages"), "--source", tests, "--format=pytest")
     if "##[" in result.stdout or "test_a.py" not in result.stdout:
         raise Miss("a file's name is printed as a command to the CI runner", result)
+
+
+@FAULTS.add
+def readme_example(bench: Bench) -> None:
+    session = re.findall(r"(?ms)^```console\n(.*?)^```", (ROOT / "README.md").read_text())[0]
+    (_, pins), (scan, shown), *_ = (step.split("\n", 1) for step in session.split("$ ")[1:])
+    write_files(bench.folder, {"requirements.txt": pins})
+    result = audit(*scan.split()[1:], cwd=bench.folder)
+    if shown.partition("  ...")[0] not in result.stdout:
+        raise Miss("the README shows another report", result)
 
 
 @FAULTS.add
