@@ -57,6 +57,14 @@ bool require(std::vector<Precedence>& precedences, const Precedence& wanted) {
   return true;
 }
 
+/// An order that turns a load which surely fails into a mere doubt is the one to take.
+bool is_mere_doubt(const Draft& left, const Draft& harm) {
+  if (left.severity >= harm.severity || !left.witness || !harm.witness) return false;
+  const std::string_view proven = grade::to_string(check::Conflict::proven);
+  return harm.witness->reach == grade::to_string(check::Reach::at_load) && harm.witness->conflict == proven &&
+         left.witness->conflict != proven;
+}
+
 }  // namespace
 
 const Draft* Solver::shown_by(const Order& order, const Draft& harm, Severity least) const {
@@ -91,12 +99,8 @@ bool Solver::is_safe(const Order& order, const Draft& harm) const {
   const auto is_new = [&](const Draft& other) {
     return other.severity >= harm.severity && !occurs_alone(order, other);
   };
-  // An order that turns a load which surely fails into a mere doubt is the one to take.
   const Draft* left = shown_by(order, harm, Severity::warning);
-  const bool is_cured = left == nullptr || (left->severity < harm.severity && harm.witness && left->witness &&
-                                            harm.witness->reach == grade::to_string(check::Reach::at_load) &&
-                                            harm.witness->conflict == grade::to_string(check::Conflict::proven) &&
-                                            left->witness->conflict != harm.witness->conflict);
+  const bool is_cured = left == nullptr || is_mere_doubt(*left, harm);
   return is_cured && std::ranges::none_of(trial_(order), is_new);
 }
 

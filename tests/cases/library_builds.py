@@ -247,46 +247,36 @@ def build_jemalloc_and_tcmalloc(variant: Variant) -> Trial:
     return APP_IN_PLACE
 
 
+def _plugin_with_logger(variant: Variant, name: str, arguments: str, host_links: str = "") -> None:
+    """A host, and a plug-in that calls its own function `name`."""
+    rules = {
+        "app: main.c libplugin.so": f"{needs('gcc')} $< {host_links}",
+        "libplugin.so: plugin.c log.c": f"{needs('gcc')} -shared -fPIC $^",
+    }
+    sources = {
+        "main.c": RUNS_PLUGIN,
+        "log.c": f"int logged; void {name}(const char* format, ...) {{ ++logged; }}",
+        "plugin.c": f"""
+            extern int logged;
+            void {name}(const char*, ...);
+            int start(void) {{ {name}({arguments}); return logged != 1; }}
+        """,
+    }
+    with_make(variant, rules, sources)
+
+
 @SCENARIOS.add(symptom=r"status -11\n", culprit="debug_message")
 def build_samba_captures_plugin(variant: Variant) -> Trial:
     """libretro/blastem#36: the host has Samba loaded, whose debug_message takes the calls of a plug-in to its own."""
     lib = variant.debs("samba-libs", with_needs=True).lib
     folders = f"{lib}:{lib}/samba"
     samba = f"-Wl,--no-as-needed,-rpath-link,{folders} {lib}/libsmbconf.so.0"
-    rules = {
-        "app: main.c libplugin.so": f"{needs('gcc')} $< {samba}",
-        "libplugin.so: plugin.c log.c": f"{needs('gcc')} -shared -fPIC $^",
-    }
-    name = variant.pick("debug_message", "core_message")
-    sources = {
-        "main.c": RUNS_PLUGIN,
-        "log.c": f"int logged; void {name}(const char* format, ...) {{ ++logged; }}",
-        "plugin.c": f"""
-            extern int logged;
-            void {name}(const char*, ...);
-            int start(void) {{ {name}("%d %d %d %d", 1, 2, 3, 4); return logged != 1; }}
-        """,
-    }
-    with_make(variant, rules, sources)
+    _plugin_with_logger(variant, variant.pick("debug_message", "core_message"), '"%d %d %d %d", 1, 2, 3, 4', samba)
     return Trial(["./app"], ["."], {"LD_LIBRARY_PATH": folders})
 
 
 @SCENARIOS.add(symptom=r"status -11\n", culprit=r"libc\.so|glibc")
 def build_glibc_captures_error(variant: Variant) -> Trial:
     """baresip/baresip#295: a plug-in names its logger error, and gets glibc's, which takes other arguments."""
-    rules = {
-        "app: main.c libplugin.so": f"{needs('gcc')} $<",
-        "libplugin.so: plugin.c log.c": f"{needs('gcc')} -shared -fPIC $^",
-    }
-    name = variant.pick("error", "log_failure")
-    sources = {
-        "main.c": RUNS_PLUGIN,
-        "log.c": f"int logged; void {name}(const char* format, ...) {{ ++logged; }}",
-        "plugin.c": f"""
-            extern int logged;
-            void {name}(const char*, ...);
-            int start(void) {{ {name}("line %d of %d", 3, 9); return logged != 1; }}
-        """,
-    }
-    with_make(variant, rules, sources)
+    _plugin_with_logger(variant, variant.pick("error", "log_failure"), '"line %d of %d", 3, 9')
     return APP_IN_PLACE

@@ -58,6 +58,18 @@ void explain_twin(Hazard& hazard, const File& file, const facts::Twin& twin) {
   hazard.blame(*twin.file);
 }
 
+/// The import ends here, and what would fail after it is part of this finding.
+void absorb_later_failures(Hazard& hazard, const process::Process& process, const process::Opening& opening) {
+  if (opening.guarded || opening.entry == nullptr || opening.entry->kind != Entry::Kind::module) return;
+  for (const auto& later : process.openings()) {
+    if (later.get() == &opening || later->entry != opening.entry || later->guarded || later->result.failures.empty())
+      continue;
+    const File* file = failing_file(later->result.failures.front());
+    if (file != nullptr && file->package == opening.entry->package)
+      hazard.formerly(hazard.rule, concat("symbol ", facts::owner_identity(*file, *file)));
+  }
+}
+
 Hazard report(const Context& context, const process::Process& process, const process::Opening& opening,
               const Failure& failure) {
   const File& file = *failing_file(failure);
@@ -71,15 +83,7 @@ Hazard report(const Context& context, const process::Process& process, const pro
   for (const loader::Resolution& need : (*failure.attempt)[failure.at].needs) {
     if (need.file != nullptr && need.file->in_target) hazard.formerly(hazard.rule, cause(need.file));
   }
-  // The import ends here, and what would fail after it is part of this finding.
-  for (const auto& later : process.openings()) {
-    if (later->entry != opening.entry || later->result.failures.empty()) continue;
-    const File* other = failing_file(later->result.failures.front());
-    if (other != nullptr && later.get() != &opening && !later->guarded && !opening.guarded &&
-        opening.entry != nullptr && opening.entry->kind == Entry::Kind::module &&
-        other->package == opening.entry->package)
-      hazard.formerly(hazard.rule, concat("symbol ", facts::owner_identity(*other, *other)));
-  }
+  absorb_later_failures(hazard, process, opening);
   weigh(context, process, opening, failure, library, hazard);
   const std::string first = demangle(failure.symbols.front());
   hazard.message = is_version ? concat(owner_name(file), " needs a newer ", base_name(failure.need.request),
