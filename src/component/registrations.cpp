@@ -13,6 +13,13 @@ std::string_view first_group(const ruleset::Match& match) {
   return group == match.groups.end() ? "" : *group;
 }
 
+std::string further_groups(const ruleset::Match& match) {
+  std::vector<std::string> groups(match.groups.begin(), match.groups.end());
+  std::erase(groups, "");
+  if (!groups.empty()) groups.erase(groups.begin());
+  return join(groups, ".");
+}
+
 std::string unescaped(std::string_view name) {
   std::string plain;
   for (std::size_t at = 0; at < name.size(); ++at) {
@@ -32,7 +39,8 @@ Registrations by_symbol(const ruleset::Registry& registry, const binary::Object&
   const auto add = [&](std::string_view symbol, Name exported) {
     const std::optional<ruleset::Match> match = registry.symbol.find(symbol);
     if (!match) return;
-    items.emplace(registry.hex_escapes ? unescaped(first_group(*match)) : std::string(first_group(*match)), exported);
+    items.emplace(registry.hex_escapes ? unescaped(first_group(*match)) : std::string(first_group(*match)),
+                  Registration{exported});
   };
   for (const binary::Symbol& symbol : object.symbols()) {
     if (symbol.defined && !symbol.reexported && (symbol.uses & binary::Use::copy) == 0) add(symbol.name, symbol.name);
@@ -75,8 +83,11 @@ Registrations registrations(const ruleset::Registry& registry, const binary::Obj
     for (const ruleset::Match& match : registry.string.find_all(data)) {
       const std::string name(first_group(match));
       const auto symbol = symbols.find(name);
-      if (symbol != symbols.end() || !needs_symbol)
-        items.emplace(name, symbol != symbols.end() ? symbol->second : Name());
+      if (symbol == symbols.end() && needs_symbol) continue;
+      const Registration item = symbol != symbols.end() ? symbol->second : Registration();
+      items.emplace(name, item);
+      if (const std::string content = further_groups(match); !content.empty())
+        items.emplace(content, Registration{item.symbol, true});
     }
   }
   return items;

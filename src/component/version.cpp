@@ -4,6 +4,7 @@
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/code.hpp"
+#include "linkclash/binary/constants.hpp"
 #include "signatures.hpp"
 
 namespace linkclash::component {
@@ -45,6 +46,16 @@ std::string from_constants(const VersionSource& source, const binary::Object& ob
   return matches.empty() ? "" : spelled(*std::ranges::min_element(matches, {}, distance));
 }
 
+std::string from_fields(const VersionSource& source, const Bytes& data) {
+  std::vector<std::string> parts;
+  for (std::size_t field = 0; field < std::max<std::size_t>(source.fields, 1); ++field) {
+    if (!data.holds(field * 4, 4)) return {};
+    const auto number = data.read<std::uint32_t>(field * 4);
+    parts.push_back(source.places.empty() ? concat(number) : ruleset::unpack_version(number, source.places));
+  }
+  return join(parts, ".");
+}
+
 std::string from_symbol(const VersionSource& source, const binary::Object& object) {
   const std::vector<const binary::Symbol*> symbols = object.definitions(Name(source.symbol));
   if (symbols.empty()) return {};
@@ -56,13 +67,23 @@ std::string from_symbol(const VersionSource& source, const binary::Object& objec
 
   const Bytes data(object.bytes_at(*value).substr(0, 256));
   if (!source.pattern.empty()) return captured(source.pattern, data.text().substr(0, data.text().find('\0')));
-  std::vector<std::string> parts;
-  for (std::size_t field = 0; field < std::max<std::size_t>(source.fields, 1); ++field) {
-    if (!data.holds(field * 4, 4)) return {};
-    const auto number = data.read<std::uint32_t>(field * 4);
-    parts.push_back(source.places.empty() ? concat(number) : ruleset::unpack_version(number, source.places));
+  return from_fields(source, data);
+}
+
+std::string from_code(const VersionSource& source, const binary::Object& object, const Places& places) {
+  std::vector<std::uint64_t> functions;
+  if (places.contains(source.near)) functions = binary::users_of(object, source.near);
+  for (const binary::Symbol* symbol : object.definitions(Name(source.symbol))) functions.push_back(symbol->value);
+  std::string highest;
+  for (const std::uint64_t function : functions) {
+    for (const std::uint64_t constant : binary::constants_in(object, function)) {
+      const std::string version =
+          captured(source.pattern, source.fields > 0 ? from_fields(source, Bytes(object.bytes_at(constant)))
+                                                     : ruleset::unpack_version(constant, source.places));
+      if (compare_versions(version, highest) > 0) highest = version;
+    }
   }
-  return join(parts, ".");
+  return highest;
 }
 
 std::string from_names(const VersionSource& source, const binary::Object& object) {
@@ -89,6 +110,8 @@ std::string from_source(const VersionSource& source, const Copy& copy, const bin
       return copy.is_static ? "" : captured(source.pattern, base_name(object.header().soname));
     case VersionSource::Kind::symbol:
       return from_symbol(source, object);
+    case VersionSource::Kind::code:
+      return from_code(source, object, places);
   }
   return {};
 }

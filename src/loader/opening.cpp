@@ -6,6 +6,7 @@ namespace {
 
 /// Reuse comes before search: the first object to go by a name answers every later request for it.
 Index find_by_name(const Map& map, Name request, const Found& found) {
+  if (found.is_redirected) return none;
   Index index = map.model->reuses_by_name(request) ? map.by_name.find(request.id()) : none;
   for (const Name candidate : found.candidates) {
     if (index == none) index = map.by_name.find(candidate.id());

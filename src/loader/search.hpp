@@ -25,6 +25,7 @@ struct Found {
   std::vector<std::string> sought;  ///< Only for a miss.
   /// dyld: the paths that were tried, in order. A loaded image with one of them as its install name is taken instead.
   std::vector<Name> candidates;
+  bool is_redirected = false;  ///< Windows: by a manifest, so that no loaded module of the name answers.
   Failure::Kind failure = Failure::Kind::missing_library;
   std::string detail;
   const File* refused = nullptr;

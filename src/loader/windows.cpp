@@ -14,6 +14,8 @@
 namespace linkclash::loader {
 namespace {
 
+constexpr int most_forwarders = 16;  // A longer chain is a loop.
+
 class Windows final : public Model {
  public:
   Windows(Catalog::State& catalog, const Platform& target) : Model(catalog, target) {
@@ -68,13 +70,22 @@ class Windows final : public Model {
 
   Binding bind(const Map& map, Index from, const binary::Symbol& reference) override {
     if (reference.defined) return {&reference, from, &reference};
-    const std::vector<Resolution>& needs = map.node(from).needs;
-    const auto position = static_cast<std::size_t>(reference.ordinal - 1);
-    if (position >= needs.size() || needs[position].index == none) return {&reference};
-    const binary::Object* library = needs[position].file->object;
-    if (library == nullptr) return {&reference, needs[position].index};
-    const std::vector<const binary::Symbol*> found = library->definitions(reference.name);
-    return found.empty() ? Binding{&reference} : Binding{&reference, needs[position].index, found.front()};
+    const binary::Symbol* link = &reference;
+    Name name = reference.name;
+    for (int forwarded = 0; forwarded <= most_forwarders; ++forwarded) {
+      const std::vector<Resolution>& needs = map.node(from).needs;
+      const auto position = static_cast<std::size_t>(link->ordinal - 1);
+      if (position >= needs.size() || needs[position].index == none) break;
+      from = needs[position].index;
+      const binary::Object* library = needs[position].file->object;
+      if (library == nullptr) return {&reference, from};
+      const std::vector<const binary::Symbol*> found = library->definitions(name);
+      if (found.empty()) break;
+      link = found.front();
+      if (!link->reexported) return {&reference, from, link};
+      name = library->reexport_name(*link);
+    }
+    return {&reference};
   }
 
  private:
@@ -83,7 +94,13 @@ class Windows final : public Model {
   References unresolved(const Map& map, Index from) override {
     const Node& node = map.node(from);
     std::vector<const File*> key = {node.file};
-    for (const Resolution& need : node.needs) key.push_back(need.file);
+    for (const Resolution& need : node.needs) {
+      key.push_back(need.file);
+      // Those are where its forwarders may lead.
+      for (const Resolution& next :
+           need.index != none ? std::span(map.node(need.index).needs) : std::span<const Resolution>())
+        key.push_back(next.file);
+    }
     const auto [known, is_new] = unresolved_.try_emplace(std::move(key));
     for (const binary::Symbol& symbol : is_new ? node.file->object->symbols() : std::span<const binary::Symbol>()) {
       if (!symbol.defined && symbol.linkage != binary::Linkage::weak && bind(map, from, symbol).to == none)
@@ -128,6 +145,16 @@ class Windows final : public Model {
     return search.succeeded();
   }
 
+  /// A manifest sends a name to a private assembly, which is a folder beside the file, whatever is loaded already.
+  bool try_assemblies(Search& search, std::string_view name, const Site& requester) {
+    if (requester.file->object == nullptr) return false;
+    return std::ranges::any_of(requester.file->object->header().assemblies, [&](const std::string& assembly) {
+      const std::string path = join_path(dir_name(requester.path), assembly);
+      return !contains(assembly, "/") && files().tree().is_file(join_path(path, assembly + ".manifest")) &&
+             try_in(search, path, name, FoundBy::own_folder);
+    });
+  }
+
   void search_by_name(Search& search, std::string_view name, const Site& requester, bool opened) {
     const Site* root = &requester;
     while (root->parent != nullptr) root = root->parent;
@@ -151,7 +178,14 @@ class Windows final : public Model {
     std::string name = lower(base_name(request));
     if (!contains(name, ".")) name += ".dll";
     Search search(files(), platform(), Search::OnRefusal::skip_other_architectures, request);
-    const auto is_delayed = [&](const binary::Need& need) { return need.weak && need.name.view() == request; };
+    const auto is_delayed = [&](const binary::Need& need) {
+      return need.weak && !need.reexport && need.name.view() == request;
+    };
+    if (!contains(request, "/") && try_assemblies(search, name, requester)) {
+      Found found = search.finish();
+      found.is_redirected = true;
+      return found;
+    }
     if (contains(request, "/")) {
       try_in(search, folder(dir_name(request))->path, name, FoundBy::path);
     } else if (opened || std::ranges::none_of(requester.file->object->header().needs, is_delayed)) {

@@ -92,9 +92,19 @@ void Runner::follow_hint(Index index, const ruleset::LibraryHint& hint) {
   const Index first_new = process_.map_.size();
   for (std::string& request : requests)
     open_for(index, {.request = std::move(request), .flags = {.global = hint.global, .lazy = true}, .hint = &hint});
-  // It opens them in order to call them.
-  for (Index opened = first_new, end = process_.map_.size(); opened < end; ++opened) call_library(opened);
+  // It opens them in order to call them, though a check at import is too small to start their threads.
+  for (Index opened = first_new, end = process_.map_.size(); on_use_ && opened < end; ++opened) call_library(opened);
   is_guess_ = was_guess;
+}
+
+void Runner::call_libraries(const python::Operation& call) {
+  const bool is_users = !call.value.empty();
+  const bool was_on_use = std::exchange(on_use_, on_use_ || is_users);
+  for (Index index = 0; index < process_.map_.size(); ++index) {
+    const bool is_meant = !is_users || has(process_.opening_of(index).imports, call.value, &python::Module::name);
+    if (is_meant && matches_pattern(call.text, base_name(process_.file(index).path))) call_library(index);
+  }
+  on_use_ = was_on_use;
 }
 
 void Runner::call_library(Index index) {

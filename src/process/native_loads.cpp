@@ -18,7 +18,17 @@ NativeLoads::NativeLoads(const loader::Catalog& catalog, std::span<const ruleset
 std::vector<binary::LibraryLoad> NativeLoads::read(const loader::File& file) const {
   static const Name interpreter("Py_Initialize");
   if (!file.in_target || file.object == nullptr || catalog_.environment().is_standard(file.path)) return {};
-  return file.object->defines(interpreter) ? std::vector<binary::LibraryLoad>() : binary::library_loads(*file.object);
+  if (file.object->defines(interpreter)) return {};
+  std::vector<binary::LibraryLoad> loads = binary::library_loads(*file.object);
+  if (!has(loads, "", &binary::LibraryLoad::name) || !binary::is_module(*file.object, file.path)) return loads;
+  // A module that computes a path as it starts, and spells the name of a library beside it, has added its own folder.
+  for (const loader::File* other : catalog_.files()) {
+    const std::string_view name = base_name(other->path);
+    if (dir_name(other->path) == dir_name(file.path) && !binary::is_module(*other->object, other->path) &&
+        !has(file.object->header().needs, Name(name), &binary::Need::name) && binary::names_at_load(*file.object, name))
+      loads.push_back({.name = other->path, .at_load = true});
+  }
+  return loads;
 }
 
 void NativeLoads::read_all() const {

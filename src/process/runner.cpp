@@ -72,9 +72,7 @@ bool Runner::perform(const Operation& operation) {
     case Operation::Kind::import_module:
       return import(*operation.module, operation.where);
     case Operation::Kind::call_library:
-      for (loader::Index index = 0; index < process_.map_.size(); ++index) {
-        if (matches_pattern(operation.text, base_name(process_.file(index).path))) call_library(index);
-      }
+      call_libraries(operation);
       break;
     case Operation::Kind::open_library:
       if (!is_set(operation.value)) break;

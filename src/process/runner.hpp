@@ -42,6 +42,7 @@ class Runner {
   bool perform(const python::Operation& operation);
   bool dlopen(Opening opening, loader::Index caller);
 
+  void call_libraries(const python::Operation& call);
   void set_flags(const python::Operation& operation);
   [[nodiscard]] python::SourceLine user_line() const;
   [[nodiscard]] loader::Index ctypes_module() const;

@@ -5,7 +5,10 @@
 
 #include <memory>
 
-#include "extension.hpp"
+#include <deque>
+#include "cython_table.hpp"
+#include "linkclash/base/bytes.hpp"
+#include "linkclash/base/text.hpp"
 #include "syntax/scanner.hpp"
 
 namespace linkclash::python {
@@ -109,6 +112,36 @@ std::string cython_identifiers(std::string_view data) {
   if (names.empty()) names = from_stream(data, "BZh91AY", expand_bzip2);
   if (names.empty() && contains(data, "LZSS string data")) names = from_lzss(data);
   return names.empty() ? identifiers_in(data) : names;
+}
+
+std::vector<std::string_view> split_identifiers(std::string_view identifiers, std::string_view data) {
+  constexpr std::string_view first = "__main__", last = "__test__";
+  constexpr std::uint32_t longest = 255;
+  const std::size_t start = identifiers.find(first);
+  if (start == npos) return {};
+  const Bytes words(data);
+  const auto length_at = [&](std::size_t place) -> std::size_t {
+    const std::uint32_t length = words.holds(place, 4) ? words.read<std::uint32_t>(place) : 0;
+    return length <= longest ? length : 0;
+  };
+  // The table is where the lengths lead from one of those two to the other.
+  std::size_t work = 0;
+  for (std::size_t anchor = 0; anchor < data.size() && work < largest_table; anchor += 4) {
+    if (length_at(anchor) != first.size()) continue;
+    std::deque<std::string_view> names;
+    std::size_t place = anchor;
+    for (std::size_t at = start; at < identifiers.size() && length_at(place) != 0; place += 4, ++work) {
+      at += names.emplace_back(identifiers.substr(at, length_at(place))).size();
+    }
+    if (!has(names, last) || !has(names, "__name__")) continue;
+    place = anchor - 4;
+    for (std::size_t at = start; length_at(place) != 0 && length_at(place) <= at; place -= 4) {
+      at -= length_at(place);
+      names.push_front(identifiers.substr(at, length_at(place)));
+    }
+    return {names.begin(), names.end()};
+  }
+  return {};
 }
 
 }  // namespace linkclash::python

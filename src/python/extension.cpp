@@ -1,12 +1,14 @@
 // A string that names a module does not tell whether it is imported at start-up or by some function later, and
 // pybind11 modules name pandas or torch for the second reason. So a name counts only with other evidence: the
 // module's set-up is seen to import it, or it is a Cython cimport, a C API that must be fetched at start-up, or a part
-// of the extension's own package.
+// of the extension's own package. Cython code is written as Python is, with its imports at the top, so there the
+// standard library and what the package requires count too.
 #include "extension.hpp"
 
 #include <algorithm>
 #include <cstring>
 
+#include "cython_table.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/binary/library_loads.hpp"
 #include "syntax/scanner.hpp"
@@ -22,12 +24,25 @@ constexpr int deepest_include = 4;
 
 bool is_dotted_character(char character) { return character == '.' || is_name_character(character); }
 
+using When = ExtensionImport::When;
+
+/// Cython's own helpers name the first three, and the rest are more often the names of methods.
+bool is_seldom_imported(std::string_view name) {
+  static constexpr std::string_view names[] = {"asyncio.coroutines", "inspect", "pickle", "array",
+                                               "readline",           "select",  "test"};
+  return has(std::span(names), name);
+}
+
 class ImportSearch {
  public:
-  ImportSearch(const Extension& extension, const Finder& finder, const source::Tree& tree)
-      : extension_(extension), finder_(finder), tree_(tree), package_(top_name(extension.name)) {}
+  ImportSearch(const Extension& extension, const Finder& finder, const environment::Environment& environment)
+      : extension_(extension),
+        finder_(finder),
+        environment_(environment),
+        tree_(*environment.tree),
+        package_(top_name(extension.name)) {}
 
-  std::vector<std::string> run() {
+  ExtensionImports run() {
     std::vector<std::string_view> regions = extension_.object.constant_data();
     std::erase_if(regions, [](std::string_view region) { return region.size() > largest_searched; });
     const auto mentions = [&](std::string_view text) {
@@ -38,28 +53,33 @@ class ImportSearch {
     // What numpy's import_array reports. pybind11 fetches the same table on first use, and reports nothing.
     if (mentions("_ARRAY_API is ")) add("numpy");
     const bool is_cython = mentions("cython_runtime");
-    const std::string pyx = join_path(dir_name(extension_.path), concat(leaf_name(extension_.name), ".pyx"));
-    const bool has_source = is_cython && tree_.is_file(pyx);
+    const std::string stem = join_path(dir_name(extension_.path), leaf_name(extension_.name));
+    if (tree_.is_file(stem + ".py") && (is_cython || mentions("__mypyc"))) found_.source = stem + ".py";
+    const bool has_pyx = is_cython && tree_.is_file(stem + ".pyx");
+    const bool lacks_source = is_cython && !has_pyx && found_.source.empty();
     for (const std::string_view region : regions) {
       if (is_cython) add_cimports(region);
-      add_c_strings(region, is_cython && !has_source);
+      add_c_strings(region, lacks_source);
     }
     // Cython imports by other means, and its set-up is too long to decode for nothing.
     for (const std::string_view name :
          is_cython ? std::vector<std::string_view>() : binary::imports_at_load(extension_.object))
       add(name);
-    if (has_source) {
-      add_source_imports(pyx, 0);
-    } else if (is_cython) {
-      for (const std::string_view region : regions) add_identifiers(cython_identifiers(region));
-    }
-    return names_;
+    if (has_pyx) add_source_imports(stem + ".pyx", 0);
+    if (lacks_source) add_identifiers(regions);
+    return std::move(found_);
   }
 
  private:
-  void add(std::string_view name) {
-    if (name.empty() || name == extension_.name || name.ends_with(".__init__") || has(names_, name)) return;
-    if (finder_.locate(name).exists()) names_.emplace_back(name);
+  void add(std::string_view name, When when = When::at_start) {
+    if (name.empty() || name == extension_.name || name.ends_with(".__init__") || !finder_.locate(name).exists())
+      return;
+    const auto known = std::ranges::find(found_.modules, name, &ExtensionImport::name);
+    if (known == found_.modules.end()) {
+      found_.modules.push_back({std::string(name), when});
+    } else {
+      known->when = std::min(known->when, when);
+    }
   }
 
   /// Calls `visit` with each NUL-terminated dotted name.
@@ -97,8 +117,33 @@ class ImportSearch {
     });
   }
 
+  void add_identifiers(std::span<const std::string_view> regions) {
+    for (const std::string_view region : regions) {
+      const std::string joined = cython_identifiers(region);
+      add_own_modules(joined);
+      for (const std::string_view name : joined.empty() ? split(region, '\0') : split_identifiers(joined, region))
+        add_if_module(name);
+    }
+  }
+
+  void add_if_module(std::string_view name) {
+    const std::string_view top = top_name(name);
+    if (top.size() < 2 || name.size() > longest_name || top == package_ || !finder_.may_be_top_level(top) ||
+        !std::ranges::all_of(name, is_dotted_character) || is_seldom_imported(name))
+      return;
+    const Location& location = finder_.locate(name);
+    if (location.kind == Module::Kind::namespace_package || !location.exists()) return;
+    const environment::Package* own = environment_.owner(extension_.path);
+    const environment::Package* other = environment_.owner(location.path);
+    const bool is_required = own != nullptr && other != nullptr &&
+                             std::ranges::any_of(own->requirements, [&](const environment::Requirement& each) {
+                               return !each.optional && each.name == normal_package_name(other->name);
+                             });
+    add(name, is_required || finder_.in_stdlib(location.path) ? When::at_start : When::unknown);
+  }
+
   /// The names run together, so each is read as far as the package's folders agree with it.
-  void add_identifiers(std::string_view names) {
+  void add_own_modules(std::string_view names) {
     const std::string prefix = concat(package_, '.');
     const Location& package = finder_.locate(package_);
     for (std::size_t start = names.find(prefix); start != npos; start = names.find(prefix, start + 1)) {
@@ -126,7 +171,7 @@ class ImportSearch {
     return longest;
   }
 
-  /// When the wheel ships the Cython source, its unindented imports are the ones made at start-up.
+  /// When the wheel ships the Cython source, the statement that holds an import tells when it is made.
   void add_source_imports(const std::string& path, int depth) {
     Blob source;
     try {
@@ -135,44 +180,51 @@ class ImportSearch {
       return;  // The binary's own strings have been searched.
     }
     bool in_docstring = false;
+    When nested = When::unknown;
     for (const std::string_view line : split_lines(source.data)) {
       for (std::size_t quotes = line.find(R"(""")"); quotes != npos; quotes = line.find(R"(""")", quotes + 3)) {
         in_docstring = !in_docstring;
       }
       if (in_docstring) continue;
-      if (line.starts_with("import ") || line.starts_with("from ")) add_import_line(line);
+      const std::string_view code = trim(line);
+      if (code.empty() || code.starts_with('#')) continue;
+      const bool is_outermost = code.data() == line.data();
+      if (is_outermost) nested = code.starts_with("try:") ? When::attempted : When::unknown;
+      if (code.starts_with("import ") || code.starts_with("from "))
+        add_import_line(code, is_outermost ? When::at_start : nested);
       if (line.starts_with("include \"") && depth < deepest_include && ++includes_ < 100) {
         add_source_imports(join_path(dir_name(path), split(line, '"')[1]), depth + 1);
       }
     }
   }
 
-  void add_import_line(std::string_view line) {
+  void add_import_line(std::string_view line, When when) {
     const std::string spaced = replace_all(replace_all(line.substr(0, line.find('#')), ",", " "), "(", " ");
     std::vector<std::string_view> words = split(spaced, ' ');
     std::erase(words, "");
     const bool is_from = words[0] == "from";
     if (is_from && (words.size() < 3 || words[2] != "import")) return;
     const std::string module = is_from ? absolute_name(words[1], parent_name(extension_.name)) : "";
-    add(module);
+    add(module, when);
     for (std::size_t index = is_from ? 3 : 1; index < words.size(); ++index) {
-      if (words[index - 1] != "as") add(is_from ? concat(module, '.', words[index]) : std::string(words[index]));
+      if (words[index - 1] != "as") add(is_from ? concat(module, '.', words[index]) : std::string(words[index]), when);
     }
   }
 
   const Extension& extension_;
   const Finder& finder_;
+  const environment::Environment& environment_;
   const source::Tree& tree_;
   std::string_view package_;
-  std::vector<std::string> names_;
+  ExtensionImports found_;
   int includes_ = 0;
 };
 
 }  // namespace
 
-std::vector<std::string> imports_of_extension(const Extension& extension, const Finder& finder,
-                                              const source::Tree& tree) {
-  return ImportSearch(extension, finder, tree).run();
+ExtensionImports imports_of_extension(const Extension& extension, const Finder& finder,
+                                      const environment::Environment& environment) {
+  return ImportSearch(extension, finder, environment).run();
 }
 
 }  // namespace linkclash::python

@@ -16,12 +16,22 @@ struct Extension {
   const binary::Object& object;
 };
 
-/// Modules that exist, in the order that the file names them.
-std::vector<std::string> imports_of_extension(const Extension& extension, const Finder& finder,
-                                              const source::Tree& tree);
+struct ExtensionImport {
+  enum class When : std::uint8_t {
+    at_start,
+    attempted,  ///< At start, in a `try`.
+    unknown,    ///< At start, or in a function that may never be called.
+  };
+  std::string name;
+  When when = When::at_start;
+};
 
-/// The identifiers of a module built by Cython 3.2 or later, sorted and run together as Cython stores them. The
-/// table may be plain, or compressed with LZSS, zlib or bzip2. Empty when `data` holds none.
-std::string cython_identifiers(std::string_view data);
+struct ExtensionImports {
+  std::vector<ExtensionImport> modules;  ///< Those that exist, in the order that the file names them.
+  std::string source;                    ///< The Python file that it was compiled from, if that is beside it.
+};
+
+ExtensionImports imports_of_extension(const Extension& extension, const Finder& finder,
+                                      const environment::Environment& environment);
 
 }  // namespace linkclash::python

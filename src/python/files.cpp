@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "extension.hpp"
 #include "linkclash/base/parallel.hpp"
 
 namespace linkclash::python {
@@ -52,17 +51,21 @@ const binary::Object* Files::object(std::string_view path) const {
   return real ? objects_.get(*real).object.get() : nullptr;
 }
 
-const std::vector<std::string>& Files::extension_imports(std::string_view name, const std::string& path) {
+const ExtensionImports& Files::extension_imports(std::string_view name, const std::string& path) {
   return file(path).imports.get([&] {
     const binary::Object* binary = object(path);
-    return binary != nullptr ? imports_of_extension({name, path, *binary}, finder_, tree_) : std::vector<std::string>();
+    return binary != nullptr ? imports_of_extension({name, path, *binary}, finder_, environment_) : ExtensionImports();
   });
 }
 
 std::vector<std::string> Files::plain_imports(const std::string& name) {
   const Location& location = finder_.locate(name);
   std::vector<std::string> names;
-  if (location.kind == Module::Kind::extension) names = extension_imports(name, location.path);
+  if (location.kind == Module::Kind::extension) {
+    for (const ExtensionImport& import : extension_imports(name, location.path).modules) {
+      if (import.when != ExtensionImport::When::unknown) names.push_back(import.name);
+    }
+  }
   if (location.kind == Module::Kind::source) {
     collect_imports(source(location.path).root(), location.folders.empty() ? parent_name(name) : name, finder_, names);
   }

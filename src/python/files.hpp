@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "extension.hpp"
 #include "finder.hpp"
 #include "linkclash/binary/object_cache.hpp"
 #include "syntax/source.hpp"
@@ -17,13 +18,13 @@ namespace linkclash::python {
 
 class Files {
  public:
-  Files(const source::Tree& tree, const Finder& finder, const binary::ObjectCache& objects)
-      : tree_(tree), finder_(finder), objects_(objects) {}
+  Files(const environment::Environment& environment, const Finder& finder, const binary::ObjectCache& objects)
+      : environment_(environment), tree_(*environment.tree), finder_(finder), objects_(objects) {}
 
   /// An unreadable file is an empty source with a problem.
   Source& source(const std::string& path);
   /// The modules that an extension imports as it starts.
-  const std::vector<std::string>& extension_imports(std::string_view name, const std::string& path);
+  const ExtensionImports& extension_imports(std::string_view name, const std::string& path);
   /// Reads these modules and all that they plainly import, in parallel. Only the speed depends on it.
   void read_ahead(std::vector<std::string> names);
   /// Null when the file is no binary.
@@ -36,12 +37,13 @@ class Files {
  private:
   struct File {
     Lazy<std::unique_ptr<Source>> source;
-    Lazy<std::vector<std::string>> imports;
+    Lazy<ExtensionImports> imports;
   };
 
   const File& file(const std::string& path);
   std::vector<std::string> plain_imports(const std::string& name);
 
+  const environment::Environment& environment_;
   const source::Tree& tree_;
   const Finder& finder_;
   const binary::ObjectCache& objects_;

@@ -169,6 +169,17 @@ std::string_view Finder::module_stem(std::string_view file_name) const {
   return (suffix == ".py" || has(python_.extension_suffixes, suffix)) && is_identifier(stem) ? stem : "";
 }
 
+bool Finder::may_be_top_level(std::string_view name) const {
+  const auto list_all = [this] {
+    std::unordered_set<std::string_view> names;
+    for (const std::string& folder : python_.module_path) {
+      for (const source::DirectoryEntry& entry : list(folder)) names.insert(top_name(entry.name));
+    }
+    return names;
+  };
+  return top_level_.get(list_all).contains(name);
+}
+
 std::string Finder::module_name(std::string_view path) const {
   const std::string_view stem = module_stem(base_name(path));
   if (stem.empty()) return {};

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <unordered_set>
 #include "linkclash/base/lazy.hpp"
 #include "linkclash/environment/environment.hpp"
 #include "linkclash/python/module.hpp"
@@ -38,6 +39,8 @@ class Finder {
   [[nodiscard]] Location locate_child(std::span<const std::string> folders, std::string_view name) const;
   /// A dotted name, supposing that nothing changes sys.path or a __path__.
   [[nodiscard]] const Location& locate(std::string_view name) const;
+  /// A quick test, for words of which few name a module. It knows nothing of import hooks.
+  [[nodiscard]] bool may_be_top_level(std::string_view name) const;
   /// The module that a file is, such as `a.b` for a/b/__init__.py; empty when it is none.
   [[nodiscard]] std::string module_name(std::string_view path) const;
   /// `a` for a.py or a.abi3.so; empty when the name is not a module's.
@@ -67,6 +70,7 @@ class Finder {
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, Lazy<std::vector<source::DirectoryEntry>>> listings_;
   mutable std::unordered_map<std::string, Lazy<Location>> locations_;
+  Lazy<std::unordered_set<std::string_view>> top_level_;
   mutable std::set<std::string> empty_folders_;  ///< Searched for a module.
 };
 

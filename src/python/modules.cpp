@@ -68,7 +68,7 @@ struct Modules::State {
   State(const environment::Environment& environment, const Platform& platform, const binary::ObjectCache& objects,
         std::span<const ruleset::ModuleHint> hints)
       : finder(environment, platform),
-        files(*environment.tree, finder, objects),
+        files(environment, finder, objects),
         target{environment, platform, finder, files, {hints.begin(), hints.end()}},
         analyser(target) {}
 

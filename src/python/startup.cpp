@@ -49,7 +49,7 @@ class Round {
       : python_(*environment.python),
         objects_(environment.tree, platform.arch, reader),
         finder_(environment, platform),
-        files_(*environment.tree, finder_, objects_),
+        files_(environment, finder_, objects_),
         target_{environment, platform, finder_, files_, {}},
         analyser_(target_),
         changes_(changes) {}

@@ -51,9 +51,19 @@ void add_namespace(std::vector<std::string>& patterns, std::string_view name) {
 
 VersionSource read_version(const Table& table) {
   using Kind = VersionSource::Kind;
-  table.allow({"pattern", "near", "within", "symbol", "places", "fields", "names", "file"});
+  table.allow({"pattern", "near", "within", "symbol", "places", "fields", "names", "file", "function", "user_of"});
   VersionSource source;
-  if (table.has("symbol")) {
+  if (table.has("function") || table.has("user_of")) {
+    table.allow({"function", "user_of", "pattern", "places", "fields"});
+    source.kind = Kind::code;
+    source.symbol = table.text_or("function");
+    source.near = table.text_or("user_of");
+    source.places = read_places(table);
+    source.fields = count(table, "fields", 0);
+    source.pattern = capturing(table, "pattern");
+    if (table.has("user_of") && source.near.size() < searchable_length)
+      table.refuse("user_of", concat("'user_of' needs at least ", searchable_length, " bytes"));
+  } else if (table.has("symbol")) {
     table.allow({"symbol", "pattern", "places", "fields"});
     source.kind = Kind::symbol;
     source.symbol = table.text("symbol");

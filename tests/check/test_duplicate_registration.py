@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import call, elf, scan, write
+from support import call, elf, run, scan, write
 
 
 def library(name):
@@ -42,9 +42,10 @@ def generated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("protos")
 
     @functools.cache
-    def compile_proto(name):
+    def compile_proto(name, body=""):
         library("libprotobuf.so")
-        write(folder / "shop" / f"{name}.proto", f'syntax = "proto3"; package {name}; enum Size {{ SMALL = 0; }}')
+        body = body or f"package {name}; enum Size {{ SMALL = 0; }}"
+        write(folder / "shop" / f"{name}.proto", f'syntax = "proto3"; {body}')
         call("protoc", f"-I{folder}", f"--cpp_out={folder}", f"shop/{name}.proto")
         source = (folder / "shop" / f"{name}.pb.cc").read_text()
         return elf.object_file(folder / f"{name}.o", source, cc="g++", flags=[f"-I{folder}"])
@@ -65,6 +66,13 @@ def test_different_proto_files(venv, tmp_path, generated):
     install_pair(venv, tmp_path, [generated("order"), "-lprotobuf"], [generated("stock"), "-lprotobuf"])
 
     assert_healthy(venv)
+
+
+def test_one_message_in_files_of_two_names(venv, tmp_path, generated):
+    first, second = (generated(name, "package shop; message Item { int32 id = 1; }") for name in ("item", "item_copy"))
+    install_pair(venv, tmp_path, [first, "-lprotobuf"], [second, "-lprotobuf"])
+
+    assert_refused(venv, "conflicts with the existing symbol", "a protobuf file that defines 'shop.Item'")
 
 
 def test_generated_code_in_one_shared_library(venv, tmp_path, generated):
@@ -132,3 +140,26 @@ def test_part_of_llvm_linked_in_beside_the_shared_library(venv, tmp_path):
 
     assert "registered more than once" in venv.imports("alpha").stderr
     assert "the name of non-global values" in scan(venv).one("duplicate-registration")["message"]
+
+
+@pytest.mark.parametrize(("second", "fails"), [("Count", True), ("Sum", False)])
+def test_one_llvm_pass_in_two_plug_ins(tmp_path, second, fails):
+    flags = [*call("llvm-config", "--cxxflags").split(), f"-L{call('llvm-config', '--libdir').strip()}"]
+    for file, name in (("first", "Count"), ("second", second)):
+        source = f"""
+            #include <llvm/Pass.h>
+            namespace {{
+            struct {name} : llvm::ModulePass {{
+              static char ID;
+              {name}() : ModulePass(ID) {{}}
+              bool runOnModule(llvm::Module&) override {{ return false; }}
+            }};
+            char {name}::ID;
+            llvm::RegisterPass<{name}> registration("{name}", "");
+            }}"""
+        elf.shared(tmp_path / f"build/{file}.so", source, cc="g++", flags=flags, needs=["-lLLVM"])
+    opt = Path(call("llvm-config", "--bindir").strip(), "opt")
+    result = run(opt, "-load=./first.so", "-load=./second.so", "--version", cwd=tmp_path / "build")
+
+    assert ("Two passes with the same argument" in result.stderr) == fails
+    assert ["LLVM pass 'Count'" in each["message"] for each in scan(tmp_path / "build").errors] == fails * [True]

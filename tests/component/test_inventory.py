@@ -87,3 +87,45 @@ def test_a_plug_in_interface_is_no_library(tmp_path):
         elf.shared(tmp_path / f"{name}.so", functions(5, "int codec_step#(void) { return #; }"))
 
     assert inventory(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (
+            """
+            #include <stdio.h>
+            const char* marks[] = {"onednn_verbose,", "dnnl_verbose,info,", "convolution_winograd"};
+            __attribute__((noipa)) static const int* version(void) { static const int it[] = {3, 7, 1}; return it; }
+            void report(void) { printf("oneDNN v%d.%d.%d (commit N/A)", version()[0], version()[1], version()[2]); }
+            """,
+            ("onednn", "3.7.1"),
+        ),
+        (
+            """
+            struct version { int year, minor, update, patch; };
+            void mkl_serv_malloc(void) {}
+            void mkl_serv_get_version(struct version* out) { *out = (struct version){2024, 0, 2, 0}; }
+            """,
+            ("mkl", "2024.2"),
+        ),
+    ],
+)
+def test_a_version_that_only_the_code_holds(tmp_path, source, expected):
+    [(name, _, _, version)] = inventory(elf.shared(tmp_path / "libuser.so", source, flags=["-O2", "-s"]))
+
+    assert (name, version) == expected
+
+
+def test_the_version_of_a_hidden_protobuf(tmp_path):
+    source = """
+        #include <cstdio>
+        #include <google/protobuf/descriptor.h>
+        int main() {
+          GOOGLE_PROTOBUF_VERIFY_VERSION;
+          std::printf("%d", google::protobuf::DescriptorPool::generated_pool() ? GOOGLE_PROTOBUF_VERSION : 0);
+        }"""
+    program = elf.executable(tmp_path / "user", source, cc="g++", needs=["-l:libprotobuf.a"], flags=["-s"])
+    number = int(call(program))
+
+    assert inventory(program) == [("protobuf", "user", "static", f"3.{number // 1000 % 1000}.{number % 1000}")]

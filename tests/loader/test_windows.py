@@ -121,3 +121,64 @@ def test_a_library_of_another_system_leaves_a_site_folder_for_windows(tmp_path):
     report = scan(install(tmp_path / "site-packages", "alpha", files, tag=TAG))
 
     assert report.complete and not report.problems
+
+
+@pytest.mark.parametrize(("shipped", "rule"), [("dot", None), ("norm", "missing-symbol"), (None, "missing-symbol")])
+def test_a_forwarder_needs_its_target(tmp_path, shipped, rule):
+    front = pe.dll(tmp_path / "blas.dll", exports=["ddot=engine.2.dll.dot"])
+    core = pe.extension(tmp_path / "_core.pyd", ["ddot"], needs=[front])
+    files = {"alpha/__init__.py": IMPORTS, "alpha/_core.pyd": core, "alpha/blas.dll": front}
+    if shipped:
+        files["alpha/engine.2.dll"] = pe.library(tmp_path / "engine.2.dll", shipped)
+
+    assert [f["rule"] for f in scan(wheel(tmp_path, "alpha", files, tag=TAG)).errors] == ([rule] if rule else [])
+
+
+@pytest.mark.parametrize("has_manifest", [True, False])
+def test_a_manifest_keeps_a_private_library_apart(tmp_path, has_manifest):
+    package(tmp_path, "alpha", pe.library(tmp_path / "old/codec.dll", "decode"), ["decode"])
+    new = pe.library(tmp_path / "new/codec.dll", "decode", "encode")
+    identity = "type='win32' name='beta.codec' version='1.0.0.0'"
+    flags = ["/manifest:embed,id=2", f"/manifestdependency:{identity}"] if has_manifest else []
+    files = {
+        "beta/__init__.py": ADDS.replace("libs", "beta.codec"),
+        "beta/_core.pyd": pe.extension(tmp_path / "_core.pyd", ["encode"], needs=[new], flags=flags),
+        "beta/beta.codec/codec.dll": new,
+        "beta/beta.codec/beta.codec.manifest": f"""
+            <assembly xmlns="urn:schemas-microsoft-com:asm.v1" manifestVersion="1.0">
+            <assemblyIdentity {identity}/><file name="codec.dll"/></assembly>""",
+    }
+    wheel(tmp_path / "dist", "beta", files, tag=TAG)
+
+    assert [f["rule"] for f in scan(tmp_path / "dist").errors] == ([] if has_manifest else ["soname-collision"])
+
+
+TLS_DIRECTORY = """
+    unsigned _tls_index;
+    static void (*const callbacks[])(void) = {start, 0};
+    const struct { const void *first, *last, *index, *callbacks; unsigned rest[2]; } _tls_used = {
+        0, 0, &_tls_index, callbacks};
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "caller", "is_loaded"),
+    [
+        ('LoadLibraryA("codec.dll")', "void* PyInit__core(void) { start(); return 0; }", True),
+        ('LoadLibraryExW(L"codec.dll", 0, 0)', "void* PyInit__core(void) { return 0; }" + TLS_DIRECTORY, True),
+        ('LoadLibraryExW(L"codec.dll", 0, 2)', "void* PyInit__core(void) { start(); return 0; }", False),
+    ],
+)
+def test_native_code_loads_a_library_by_name(tmp_path, call, caller, is_loaded):
+    kernel = pe.library(tmp_path / "kernel32.dll", "LoadLibraryA", "LoadLibraryExW")
+    source = f"""
+        __declspec(dllimport) void *LoadLibraryA(const char*), *LoadLibraryExW(const void*, void*, unsigned);
+        void start(void) {{ {call}; }} {caller}"""
+    files = {
+        "alpha/__init__.py": 'import os\nos.environ["PATH"] = os.path.dirname(__file__)\n' + IMPORTS,
+        "alpha/_core.pyd": pe.dll(tmp_path / "_core.pyd", source, exports=["PyInit__core"], needs=[kernel]),
+        "alpha/codec.dll": pe.library(tmp_path / "codec.dll", "f"),
+    }
+    result = linkclash("simulate", wheel(tmp_path, "alpha", files, tag=TAG), "--import", "alpha")
+
+    assert ("codec.dll" in result.stdout) == is_loaded

@@ -80,3 +80,39 @@ def test_a_hint_names_the_plug_ins_of_a_library(venv, tmp_path):
         return [each["name"].rpartition("/")[2] for each in later]
 
     assert (loaded(), loaded("--rules", rules)) == ([], ["libold.so"])
+
+
+BESIDE = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <string.h>
+int start(void) {
+  Dl_info self;
+  char path[4096];
+  dladdr((void*)start, &self);
+  strcpy(path, self.dli_fname);
+  char* (*volatile copy)(char*, const char*) = strcpy;
+  copy(strrchr(path, '/') + 1, "libold.so");
+  return dlopen(path, RTLD_NOW) != 0;
+}
+"""
+
+
+@pytest.mark.parametrize("init", ["start();", ""])
+def test_a_module_opens_a_library_beside_it(venv, tmp_path, init):
+    old = elf.shared(tmp_path / "libold.so", OLD)
+    native_package(venv, "alpha", BESIDE, init=init, functions=["start"], bundles=[old], needs=[])
+    simulated = linkclash("simulate", venv, "--import=alpha", "--format=json").json["objects"]
+
+    assert ("libold.so" in venv.run("import alpha; print(open('/proc/self/maps').read())").stdout) == bool(init)
+    assert any(each["path"].endswith("libold.so") for each in simulated) == bool(init)
+
+
+@pytest.mark.parametrize("code", ["import alpha; alpha.start(); import beta", "import alpha, beta; alpha.start()"])
+def test_a_call_between_two_imports_loads_before_the_second(venv, tmp_path, code):
+    packages(venv, tmp_path, 'getenv("BACKEND")', "RTLD_GLOBAL", init="")
+    hint = '[[library]]\nlibrary = "_core.so"\nopens = ["libold.so"]\nglobal = true\nreason = "It is the back end."\n'
+    rules = write(tmp_path / "rules/hints/alpha.toml", hint).parents[1]
+    report = scan(venv, "--rules", rules, "--source", write(tmp_path / "job.py", code))
+
+    assert bool(report.errors) == (venv.run(code, env={"BACKEND": "libold.so"}).status != 0) == code.endswith("beta")

@@ -55,10 +55,30 @@ def test_the_string_table_of_cython(venv, native, tmp_path, pack):
     assert install(venv, native, tmp_path, CYTHON + table) == ["_main", "_extra"]
 
 
+@pytest.mark.parametrize(("requires", "loads"), [(["other"], ["_main", "_core"]), ([], ["_main"])])
+def test_cython_imports_what_its_package_requires_and_may_import_the_rest(venv, native, tmp_path, requires, loads):
+    names = ["__main__", "__name__", "other", "others", "__test__"]
+    tables = f"""
+        const char table[] = "{"".join(names)}";
+        const unsigned lengths[] = {{{", ".join(str(len(name)) for name in names)}}};"""
+    main = elf.extension(tmp_path / "_main.so", CYTHON + tables)
+    venv.install("other", {"other.py": "import pkg._core"})
+    venv.install("pkg", {"pkg/__init__.py": "", "pkg/_main.so": main, **native}, requires=requires)
+    analysis = Analysis(venv, "find", "pkg._main")
+
+    assert analysis.loads("pkg._main") == loads
+    assert [place["text"] for place in analysis.module("pkg._main")["unfollowed"]] == ([] if requires else ["other"])
+
+
+def test_a_compiled_module_does_what_the_source_beside_it_does(venv, native, tmp_path):
+    files = {"pkg/_main.py": "from . import _core\ndef f():\n    from . import _extra"}
+    assert install(venv, native, tmp_path, CYTHON, files=files) == ["_main", "_core"]
+
+
 def test_shipped_cython_source_tells_which_imports_are_at_start_up(venv, native, tmp_path):
     files = {
         "pkg/_main.pyx": 'include "more.pxi"\ndef f():\n    import pkg._extra',
-        "pkg/more.pxi": "from . import _core",
+        "pkg/more.pxi": "try:\n    from . import _core\nexcept ImportError:\n    pass",
     }
     assert install(venv, native, tmp_path, CYTHON, files=files) == ["_main", "_core"]
 

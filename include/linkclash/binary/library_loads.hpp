@@ -21,6 +21,9 @@ struct LibraryLoad {
 /// In the order of the code. A file that imports dlopen and whose calls cannot be found has one, with nothing known.
 std::vector<LibraryLoad> library_loads(const Object& object);
 
+/// Whether the file's initialisers or module set-up lead to code that uses a string with this part.
+bool names_at_load(const Object& object, std::string_view text);
+
 /// The constant names that an extension module's set-up gives to PyImport_ImportModule and PyCapsule_Import.
 std::vector<std::string_view> imports_at_load(const Object& object);
 

@@ -29,7 +29,7 @@ struct VersionNeed {
 struct Need {
   Name name;
   bool weak = false;      ///< LC_LOAD_WEAK_DYLIB, or a delay import
-  bool reexport = false;  ///< LC_REEXPORT_DYLIB
+  bool reexport = false;  ///< LC_REEXPORT_DYLIB, or where PE forwarders lead
   std::vector<VersionNeed> versions;
   friend bool operator==(const Need&, const Need&) = default;
 };
@@ -59,12 +59,13 @@ struct Header {
   std::optional<bool> executable_stack;  ///< Nothing when PT_GNU_STACK is absent.
   std::uint64_t tls_size = 0;
   std::uint64_t tls_alignment = 0;
-  bool two_level = false;      ///< MH_TWOLEVEL
-  bool weak_defines = false;   ///< MH_WEAK_DEFINES
-  std::string minimum_os;      ///< Of macOS, as "11.0".
-  std::string sdk;             ///< "0.0" when the file records a build, but no SDK.
-  std::string linker_version;  ///< PE: "14.40".
-  std::string file_version;    ///< PE: from the version resource.
+  bool two_level = false;               ///< MH_TWOLEVEL
+  bool weak_defines = false;            ///< MH_WEAK_DEFINES
+  std::string minimum_os;               ///< Of macOS, as "11.0".
+  std::string sdk;                      ///< "0.0" when the file records a build, but no SDK.
+  std::string linker_version;           ///< PE: "14.40".
+  std::string file_version;             ///< PE: from the version resource.
+  std::vector<std::string> assemblies;  ///< PE: those that its manifest depends on.
   friend bool operator==(const Header&, const Header&) = default;
 };
 
@@ -103,7 +104,7 @@ struct Symbol {
   bool is_hidden : 1 = false;       ///< Of a relocatable object: the static linker sees it, but will not export it.
   bool hidden_version : 1 = false;  ///< name@VERSION, not name@@VERSION
   bool writable : 1 = false;        ///< Stored in .data or .bss, outside RELRO.
-  bool reexported : 1 = false;      ///< Mach-O: defined by library `ordinal`, under Object::reexport_name.
+  bool reexported : 1 = false;      ///< Defined by library `ordinal`, under Object::reexport_name.
   bool coalesced : 1 = false;       ///< Mach-O: this file's uses go through weak lookup.
   friend bool operator==(const Symbol&, const Symbol&) = default;
 };

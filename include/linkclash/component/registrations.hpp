@@ -12,8 +12,13 @@ namespace linkclash::component {
 /// The file's reference to each function of Registry::through, or null. Empty when it has none of them.
 std::vector<const binary::Symbol*> registration_path(const ruleset::Registry& registry, const binary::Object& object);
 
-/// Each item by name, with the exported symbol that stands for it, if there is one.
-using Registrations = std::map<std::string, Name>;
+struct Registration {
+  Name symbol;              ///< The exported one that stands for the item, if there is one.
+  bool is_content = false;  ///< The key is not the item's name, but something that it defines.
+};
+
+using Registrations = std::map<std::string, Registration>;
+
 Registrations registrations(const ruleset::Registry& registry, const binary::Object& object,
                             const Components& components);
 

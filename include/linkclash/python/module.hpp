@@ -21,7 +21,8 @@ struct Operation {
   enum class Kind : std::uint8_t {
     import_module,  ///< `module`, after its parents.
     open_library,  ///< dlopen of `text`, a path or a bare name, with `flags`. `value` may be a KEY=VALUE that it needs.
-    call_library,  ///< The first call of each loaded library whose name matches `text`.
+    call_library,  ///< The first call of each library that matches `text`; with a `value`, of those that package
+                   ///< loaded.
     add_folder,    ///< os.add_dll_directory(`text`)
     set_flags,     ///< sys.setdlopenflags(`flags`)
     set_variable,  ///< os.environ[`text`] = `value`

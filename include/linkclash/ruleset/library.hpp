@@ -28,6 +28,7 @@ struct VersionSource {
     symbol,     ///< What the exported `symbol` holds or returns: a string, a packed number, or `fields`.
     names,      ///< The names of exported symbols, after the highest of its symbol versions.
     file,       ///< The file's own name, unless the copy is static.
+    code,  ///< The highest that the function `symbol`, or those that use `near`, have as a packed number or `fields`.
   };
 
   Kind kind = Kind::constants;
@@ -53,6 +54,7 @@ struct Registry {
   std::vector<std::string> through;
   Regex symbol;  ///< A defined symbol that stands for an item; the first group that matches is its name.
   Regex string;  ///< The same in constant data. When there are both, this one decides.
+  ///< Any further groups, joined by dots, are something that the item defines, and that no other may.
   std::vector<std::string> strings_also_in;  ///< Libraries that hold such strings without registering them.
   bool once_when_shared = false;             ///< An item whose symbol binds to another file's is not added again.
   bool hex_escapes = false;                  ///< In a symbol, "_2f" stands for the character with that code.

@@ -12,6 +12,7 @@ namespace linkclash::binary::code {
 /// `register_of` takes Capstone's number for any part of a register.
 namespace x86_64 {
 extern const Convention convention;
+extern const Convention windows_convention;
 Operand register_of(unsigned id);
 bool translate(const cs_insn& source, Instruction& instruction, Lowering& out);
 bool translate_vector(std::string_view name, std::span<const Operand> operands, Lowering& out);

@@ -103,12 +103,12 @@ std::vector<CallSite> follow_wrappers(const Object& object, Name callee, std::si
 }  // namespace
 
 std::vector<CallSite> call_sites(const Object& object, Name callee, std::size_t wanted) {
-  if (!Walker::can_walk(object)) return {};
+  if (!Walker::can_find_calls(object)) return {};
   return empty_if_damaged([&] { return follow_wrappers(object, callee, wanted, nullptr); });
 }
 
 std::vector<CallSite> call_sites(const Object& object, Name callee, std::size_t wanted, const CallTree& tree) {
-  if (!Walker::can_walk(object)) return {};
+  if (!Walker::can_find_calls(object)) return {};
   return empty_if_damaged([&] { return follow_wrappers(object, callee, wanted, &tree); });
 }
 

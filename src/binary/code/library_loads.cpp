@@ -3,9 +3,12 @@
 #include <deque>
 #include <unordered_map>
 
+#include "../symbol_table.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/call_sites.hpp"
 #include "linkclash/binary/references.hpp"
+#include "referrers.hpp"
+#include "walker.hpp"
 
 namespace linkclash::binary {
 namespace {
@@ -27,14 +30,43 @@ OpenFlags flags_in(std::uint64_t mode, Format format) {
   return {.global = is_set(0x100), .lazy = !is_set(2), .deepbind = is_set(8), .noload = is_set(4)};
 }
 
-/// A delay import is loaded by the old search, when one of its functions is first called.
-std::vector<LibraryLoad> windows_loads(const Object& object) {
-  std::vector<LibraryLoad> loads;
-  for (const Need& need : object.header().needs) {
-    if (need.weak) loads.push_back({need.name, {.searches_path = true}, true});
+/// A name in UTF-16. Empty unless it is all ASCII.
+std::string_view wide_text_at(const Object& object, std::uint64_t address) {
+  constexpr std::size_t longest_path = 260;
+  const std::string_view bytes = object.bytes_at(address).substr(0, 2 * longest_path);
+  std::string text;
+  for (std::size_t at = 0; at + 1 < bytes.size() && bytes[at + 1] == '\0'; at += 2) {
+    if (bytes[at] == '\0') return Name(text).view();
+    if (bytes[at] < ' ') break;
+    text += bytes[at];
   }
-  for (const char* function : {"LoadLibraryA", "LoadLibraryW", "LoadLibraryExA", "LoadLibraryExW"}) {
-    if (object.imports(Name(function))) add_once(loads, LibraryLoad());
+  return {};
+}
+
+std::vector<LibraryLoad> windows_loads(const Object& object) {
+  constexpr std::uint64_t as_data = 0x62, search_flags = 0x1f00;  // Of LoadLibraryEx.
+  std::vector<LibraryLoad> loads;
+  // A delay import is loaded by the old search, when one of its functions is first called.
+  for (const Need& need : object.header().needs) {
+    if (need.weak && !need.reexport) loads.push_back({need.name, {.searches_path = true}, true});
+  }
+  std::optional<CallTree> at_load;
+  for (const std::string_view function : {"LoadLibraryA", "LoadLibraryW", "LoadLibraryExA", "LoadLibraryExW"}) {
+    if (!object.imports(Name(function))) continue;
+    const std::vector<CallSite> sites =
+        object.content().size() <= largest_searched ? call_sites(object, Name(function), 1) : std::vector<CallSite>();
+    if (sites.empty()) add_once(loads, LibraryLoad());
+    for (const CallSite& site : sites) {
+      const std::uint64_t mode = contains(function, "Ex") ? site.arguments[2].set_bits : 0;
+      const std::string_view name =
+          function.ends_with('A') ? site.arguments[0].text : wide_text_at(object, site.arguments[0].number.value_or(0));
+      if ((mode & as_data) != 0) continue;
+      if (!name.empty() && !at_load) at_load = call_tree(object, load_roots(object));
+      add_once(loads, LibraryLoad{name,
+                                  {.searches_path = (mode & search_flags) == 0},
+                                  true,
+                                  !name.empty() && at_load->depths.contains(site.function)});
+    }
   }
   return loads;
 }
@@ -75,6 +107,14 @@ std::vector<LibraryLoad> library_loads(const Object& object) {
     add_once(loads, LibraryLoad{name.text, flags, mode.number.has_value(), runs_at_load(site)});
   }
   return loads;
+}
+
+bool names_at_load(const Object& object, std::string_view text) {
+  if (!code::Walker::can_find_calls(object) || object.content().size() > largest_searched) return false;
+  const std::vector<std::uint64_t> users = empty_if_damaged([&] { return code::functions_using(object, text); });
+  if (users.empty()) return false;
+  const CallTree tree = call_tree(object, load_roots(object));
+  return std::ranges::any_of(users, [&](std::uint64_t function) { return tree.depths.contains(function); });
 }
 
 std::vector<std::string_view> imports_at_load(const Object& object) {

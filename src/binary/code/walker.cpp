@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "architectures.hpp"
 #include "encodings.hpp"
 
 namespace linkclash::binary::code {
@@ -32,9 +33,12 @@ void report_step(const Step& step, const Machine& machine, Observer& observer) {
 
 bool Walker::can_walk(const Object& object) {
   const Header& header = object.header();
-  // Windows passes arguments in other registers.
   return header.format != Format::pe && Decoder::supports(header.arch) &&
          (header.kind == ObjectKind::shared || header.kind == ObjectKind::executable);
+}
+
+bool Walker::can_find_calls(const Object& object) {
+  return object.header().format == Format::pe ? object.header().arch == Arch::x86_64 : can_walk(object);
 }
 
 Walker::Walker(const Object& object, const Limits& limits)
@@ -42,7 +46,8 @@ Walker::Walker(const Object& object, const Limits& limits)
       arch_(object.header().arch),
       limits_(limits),
       steps_left_(limits.instructions * passes_allowed),
-      decoder_(object.header().arch) {}
+      decoder_(object.header().arch),
+      convention_(object.header().format == Format::pe ? &x86_64::windows_convention : &decoder_.convention()) {}
 
 void Walker::renew(const Limits& limits) {
   limits_ = limits;

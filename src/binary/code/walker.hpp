@@ -40,6 +40,8 @@ class Walker {
 
   /// Whether the object is linked, and for an architecture that can be decoded.
   static bool can_walk(const Object& object);
+  /// Those, and Windows' files for x86-64. What else the product knows of code is of the Itanium ABI.
+  static bool can_find_calls(const Object& object);
 
   Walker(const Object& object, const Limits& limits);
 
@@ -48,7 +50,7 @@ class Walker {
   /// Goes breadth first, so that the limit cuts off the deepest calls. Throws Error on a damaged table.
   /// Returns whether it finished within the limit.
   bool walk(const std::vector<std::uint64_t>& functions, Observer& observer);
-  [[nodiscard]] const Convention& convention() const { return decoder_.convention(); }
+  [[nodiscard]] const Convention& convention() const { return *convention_; }
 
  private:
   struct Visit {
@@ -80,6 +82,7 @@ class Walker {
   Limits limits_;
   std::size_t steps_left_;
   Decoder decoder_;
+  const Convention* convention_;
   std::deque<Visit> queue_;
   std::set<std::array<std::uint64_t, 4>> queued_;
 };

@@ -12,7 +12,7 @@ namespace {
 
 using Kind = Operand::Kind;
 
-constexpr Register rax = 0, rcx = 1, rdx = 2, rsp = 4, rbp = 5, rsi = 6, rdi = 7, r8 = 8, r9 = 9;
+constexpr Register rax = 0, rcx = 1, rdx = 2, rsp = 4, rbp = 5, rsi = 6, rdi = 7, r8 = 8, r9 = 9, r10 = 10, r11 = 11;
 
 constexpr auto registers = [] {
   constexpr std::array<std::array<x86_reg, 4>, 8> first_eight = {{
@@ -358,6 +358,15 @@ const Convention convention = {.arguments = {rdi, rsi, rdx, rcx, r8, r9},
                                .scratch = 0x0fc7,
                                .stub_scratch = 0,
                                .flush_to_zero = 0x8040};
+
+// Windows has four registers for arguments. The two that stand for the rest never hold one.
+const Convention windows_convention = {.arguments = {rcx, rdx, r8, r9, r10, r11},
+                                       .result = rax,
+                                       .stack_pointer = rsp,
+                                       .link = no_register,
+                                       .scratch = 0x0f07,
+                                       .stub_scratch = 0,
+                                       .flush_to_zero = 0x8040};
 
 Operand register_of(unsigned id) { return id < registers.size() ? registers.at(id) : Operand(); }
 

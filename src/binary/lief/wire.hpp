@@ -61,13 +61,16 @@ inline auto fields(macho::Bind& it) { return std::tie(it.name, it.address, it.or
 inline auto fields(macho::SymbolEntry& it) { return std::tie(it.name, it.value, it.description, it.type, it.section); }
 
 inline auto fields(pe::Tables& it) {
-  return std::tie(it.machine, it.is_64_bit, it.is_library, it.linker_major, it.linker_minor, it.file_version,
-                  it.sections, it.libraries, it.exports);
+  return std::tie(it.machine, it.is_64_bit, it.is_library, it.linker_major, it.linker_minor, it.file_version, it.base,
+                  it.unwind_table, it.unwind_size, it.initialisers, it.assemblies, it.sections, it.libraries,
+                  it.exports);
 }
 inline auto fields(pe::Section& it) { return std::tie(it.address, it.offset, it.size, it.flags); }
 inline auto fields(pe::Library& it) { return std::tie(it.name, it.is_delayed, it.imports); }
-inline auto fields(pe::Import& it) { return std::tie(it.name, it.number); }
-inline auto fields(pe::Export& it) { return std::tie(it.name, it.number, it.address, it.is_forwarded); }
+inline auto fields(pe::Import& it) { return std::tie(it.name, it.number, it.slot); }
+inline auto fields(pe::Export& it) {
+  return std::tie(it.name, it.number, it.address, it.source_library, it.source_name);
+}
 
 template <typename Item>
 void encode(Item& item, std::string& message) {

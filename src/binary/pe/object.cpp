@@ -1,18 +1,17 @@
-// A PE file as later stages see it. Its code is not decoded.
+// A PE file as later stages see it.
 #include <algorithm>
 #include <unordered_map>
 
-#include "../image.hpp"
+#include <unordered_set>
 #include "../lief/readers.hpp"
 #include "../symbol_table.hpp"
+#include "image.hpp"
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/lazy.hpp"
 #include "tables.hpp"
 
 namespace linkclash::binary::pe {
 namespace {
-
-constexpr std::uint32_t executable = 0x20000000, writable = 0x80000000, discardable = 0x02000000;
 
 Arch architecture_of(std::uint16_t machine) {
   switch (machine) {
@@ -27,6 +26,12 @@ Arch architecture_of(std::uint16_t machine) {
   }
 }
 
+/// A forwarder may leave out the extension.
+Name source_of(const Export& entry) {
+  const std::string name = lower(entry.source_library);
+  return Name(name.ends_with(".dll") || name.ends_with(".pyd") || name.ends_with(".exe") ? name : name + ".dll");
+}
+
 Header make_header(const Tables& tables, std::string_view name) {
   Header header{.format = Format::pe,
                 .kind = tables.is_library ? ObjectKind::shared : ObjectKind::executable,
@@ -39,27 +44,15 @@ Header make_header(const Tables& tables, std::string_view name) {
     header.file_version = concat(version >> 48, '.', (version >> 32) & 0xffff, '.', (version >> 16) & 0xffff);
   for (const Library& library : tables.libraries)
     header.needs.push_back({Name(lower(library.name)), library.is_delayed});
+  // The loader brings in a forwarder's library when an import goes through it, and only that import fails without it.
+  std::unordered_set<Name> sources;
+  for (const Export& entry : tables.exports) {
+    if (!entry.source_library.empty() && sources.insert(source_of(entry)).second)
+      header.needs.push_back({source_of(entry), true, true});
+  }
+  header.assemblies.assign(tables.assemblies.begin(), tables.assemblies.end());
   return header;
 }
-
-class Sections final : public Image {
- public:
-  Sections(std::string_view file, const Tables& tables) {
-    for (const Section& section : tables.sections)
-      memory_.add({section.address, Bytes(file).slice(section.size != 0 ? section.offset : 0, section.size),
-                   (section.flags & executable) != 0});
-  }
-
-  [[nodiscard]] std::vector<std::uint64_t> initialisers() const override { return {}; }
-  [[nodiscard]] std::uint64_t pointer_at(std::uint64_t /*address*/) const override { return 0; }
-  [[nodiscard]] const std::vector<Slot>& slots() const override { return slots_; }
-  [[nodiscard]] std::optional<FunctionRange> function_around(std::uint64_t /*address*/) const override {
-    return std::nullopt;
-  }
-
- private:
-  std::vector<Slot> slots_;
-};
 
 class PeObject final : public Object {
  public:
@@ -75,7 +68,9 @@ class PeObject final : public Object {
   std::string_view content() const override { return file_.data; }
   std::span<const Symbol> symbols() const override { return facts().table.all(); }
   std::string_view symbol_problem() const override { return facts().problem; }
-  Name reexport_name(const Symbol& symbol) const override { return symbol.name; }
+  Name reexport_name(const Symbol& symbol) const override {
+    return Name(read_.tables.exports.at(static_cast<std::size_t>(&symbol - symbols().data())).source_name);
+  }
   std::uint8_t own_tls_uses() const override { return 0; }
   std::vector<std::string_view> hidden_definitions() const override { return {}; }
   std::vector<std::string> compilers() const override { return {}; }
@@ -110,14 +105,21 @@ class PeObject final : public Object {
   Symbols read_symbols() const {
     Symbols found;
     std::vector<Symbol> symbols;
+    std::unordered_map<Name, std::int16_t> sources;
+    for (std::size_t index = 0; index < header_.needs.size(); ++index) {
+      if (header_.needs[index].reexport)
+        sources.emplace(header_.needs[index].name, static_cast<std::int16_t>(index + 1));
+    }
     for (const Export& entry : read_.tables.exports) {
-      const bool is_code = entry.is_forwarded || !image_.memory().code_at(entry.address).empty();
+      const bool is_forwarded = !entry.source_library.empty();
+      const bool is_code = is_forwarded || !image_.memory().code_at(entry.address).empty();
       found.by_number.emplace(entry.number, symbols.size());
       symbols.push_back({.name = Name(entry.name.empty() ? concat('#', entry.number) : std::string(entry.name)),
                          .value = entry.address,
+                         .ordinal = is_forwarded ? sources.at(source_of(entry)) : std::int16_t{0},
                          .type = is_code ? SymbolType::function : SymbolType::data,
                          .defined = true,
-                         .reexported = entry.is_forwarded});
+                         .reexported = is_forwarded});
     }
     std::int16_t need = 0;
     for (const Library& library : read_.tables.libraries) {
@@ -146,7 +148,7 @@ class PeObject final : public Object {
   Blob file_;
   lief::PeTables read_;
   Header header_;
-  Sections image_;
+  PeImage image_;
   Lazy<Symbols> facts_;
 };
 

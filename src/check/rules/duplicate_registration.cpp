@@ -88,21 +88,27 @@ void compare(const Context& context, const process::Process& process, const Kind
   const File& second = process.file(meeting.second);
   std::vector<std::string> twice;
   for (const std::string& name : facts::common_items(context, kind.registry, first, second)) {
-    const Index one =
-        facts::provider(process.map(), meeting.first, facts::registered_items(context, kind.registry, first).at(name));
+    const Index one = facts::provider(process.map(), meeting.first,
+                                      facts::registered_items(context, kind.registry, first).at(name).symbol);
     const Index other = facts::provider(process.map(), meeting.second,
-                                        facts::registered_items(context, kind.registry, second).at(name));
+                                        facts::registered_items(context, kind.registry, second).at(name).symbol);
     if (one != other || !kind.registry.once_when_shared) twice.push_back(name);
   }
   if (twice.empty()) return;
 
-  const Name symbol = facts::registered_items(context, kind.registry, second).at(twice.front());
+  const component::Registrations& items = facts::registered_items(context, kind.registry, second);
+  const auto is_content = [&](const std::string& key) { return items.at(key).is_content; };
+  const bool only_in_content = std::ranges::all_of(twice, is_content);
+  if (!only_in_content) std::erase_if(twice, is_content);
+  const Name symbol = items.at(twice.front()).symbol;
   // Strings alone are weak evidence that a released package cannot load its own files.
   const bool is_doubtful = symbol.empty() && facts::same_owner(first, second) && facts::is_installed(first);
   Hazard hazard("duplicate-registration", is_doubtful ? Conflict::indicated : Conflict::proven, Reach::at_load,
                 concat(kind.library.name, ' ', facts::owner_identity(first, second)));
-  hazard.message = concat(facts::both_named(first, second), " both register the ", kind.registry.item, " '",
-                          twice.front(), '\'', twice.size() > 1 ? concat(" and ", twice.size() - 1, " more") : "");
+  hazard.message =
+      concat(facts::both_named(first, second), only_in_content ? " each register a " : " both register the ",
+             kind.registry.item, only_in_content ? " that defines '" : " '", twice.front(), '\'',
+             twice.size() > 1 ? concat(" and ", twice.size() - 1, " more") : "");
   hazard.effect = kind.registry.effect;
   hazard.difference = concat(first.label, " and ", second.label, " each add '", twice.front(), "' to the table in ",
                              process.file(meeting.host).label);
@@ -111,8 +117,7 @@ void compare(const Context& context, const process::Process& process, const Kind
   hazard.detail("registry", concat("both use the ", kind.library.name, " in ", process.file(meeting.host).label));
   hazard.show_promotion(context.environment, process, meeting.host);
   for (const std::string& name : twice) {
-    if (const Name item = facts::registered_items(context, kind.registry, second).at(name); !item.empty())
-      hazard.symbol(second, item);
+    if (const Name item = items.at(name).symbol; !item.empty()) hazard.symbol(second, item);
   }
   if (const std::string archive = show_targets(hazard, context, first, second, symbol).archive; !archive.empty()) {
     hazard.fix = concat("Build ", archive,

@@ -63,6 +63,9 @@ Value Attributes::module_attribute(ModuleState& module, std::string_view name) {
   if (name == "__name__") return Value::literal(module.module.name);
   if (name == "__spec__") return module_spec(py_, module);
   const bool is_opaque = !module.exists() || (module.is_standard && !name.starts_with("__"));
+  // A package of the standard library may import a part of itself when that is first asked for.
+  if (is_opaque && module.scope != nullptr && !module.folders.empty() && !module.scope->variables->get(name).is_bound())
+    import_lazy_part(module, name);
   if (is_opaque || (module.is_modelled && is_modelled(module.module.name, name)))
     return py_.heap.external(module.module.name, name);
   if (module.scope == nullptr) return {};
@@ -98,6 +101,18 @@ Value Attributes::call_getattr(const Value& hook, std::string_view name) {
   if (run_->raised != "AttributeError") return value;
   run_->raised = {};
   return probably_missing();
+}
+
+/// The standard library's functions are not run, so this takes the import that the hook has for the name.
+void Attributes::import_lazy_part(ModuleState& package, std::string_view name) {
+  const Value hook = package.scope->variables->get("__getattr__");
+  if (!hook.is(Type::function)) return;
+  for (const Node& branch : package.scope->source->definition(*hook.as<Function>().node)[1].children()) {
+    for (const Node& statement : branch.is(Syntax::if_statement) ? branch[1].children() : std::span<const Node>()) {
+      if (statement.is(Syntax::import_from) && has(statement.children(), name, &Node::text))
+        py_.imports.import_module(absolute_name(statement.text(), package.module.name));
+    }
+  }
 }
 
 /// PEP 562: a module's own __getattr__.

@@ -20,7 +20,10 @@ void Budget::refuel(std::int64_t steps) {
 void Budget::start_statement(const Node& statement) {
   run_->reserve += std::max<std::int64_t>(run_->fuel, 0);
   run_->fuel = 0;
-  if (!statement.is_definition() && (statement.has(Trait::imports) || py_.lookahead.leads_to_load(statement))) {
+  // A star import of a lazy package imports what this lists.
+  const bool lists_exports = statement.is(Syntax::assign) && statement[0].text() == "__all__";
+  if (!statement.is_definition() &&
+      (lists_exports || statement.has(Trait::imports) || py_.lookahead.leads_to_load(statement))) {
     refuel(steps_an_importing_loop);
   } else {
     refuel(statement.is(Syntax::for_statement) ? steps_a_loop : steps_a_statement);

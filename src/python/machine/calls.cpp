@@ -31,9 +31,11 @@ Value Calls::evaluate_call(const Node& node) {
   made.arguments.reserve(node.size);
   Value callee;
   Model method = nullptr;
+  const ModuleState* home = nullptr;
   if (node[0].is(Syntax::attribute)) {
     // The methods of built-in types are called too often to bind each one first.
     const Value object = py_.expressions.evaluate(node[0][0]);
+    if (object.is(Type::module)) home = &object.as<ModuleState>();
     if (!object.is(Type::instance)) method = find_function(method_prefix(object), node[0].text());
     if (method != nullptr) made.arguments.push_back(object);
     callee = method != nullptr ? object : py_.attributes.attribute(object, node[0].text());
@@ -61,6 +63,8 @@ Value Calls::evaluate_call(const Node& node) {
   if (!run_->raised.empty()) return {};
   run_->frame->offset = node.offset;
   if (method != nullptr) return py_.stopped() ? Value() : method(py_, made);
+  if (callee.is(Type::function)) home = callee.as<Function>().scope->module;
+  if (home != nullptr) py_.recorder.use_package(*home);
   if (callee.is_vague() && find_function(callee.text()) == nullptr) call_unknown(node, callee, made);
   return call(callee, std::move(made)).guessed_if(callee.guessed());
 }

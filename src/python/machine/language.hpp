@@ -115,6 +115,7 @@ class Attributes : public Part {
 
  private:
   Value module_attribute(ModuleState& module, std::string_view name);
+  void import_lazy_part(ModuleState& package, std::string_view name);
   Value lazy_attribute(ModuleState& module, std::string_view name);
   Value modelled_attribute(const Value& object, std::string_view name);
   Value instance_attribute(const Value& object, std::string_view name);

@@ -1,6 +1,7 @@
 // Records operations: those made at import, and those that a module's functions may make later.
 #include <utility>
 
+#include <ranges>
 #include "analyser.hpp"
 #include "linkclash/base/path.hpp"
 
@@ -201,6 +202,18 @@ void Recorder::offer_other_builds(Operation& open, std::string_view spelling) {
     other.text = file.path;
     open.choice = add_alternative({other}, open.choice);
   }
+}
+
+void Recorder::use_package(const ModuleState& module) {
+  if (!py_.scope().module->is_own || run_->surveying || run_->trials > 0 || module.is_own || module.is_standard ||
+      !module.exists())
+    return;
+  const std::string_view package = top_name(module.module.name);
+  for (const Operation& earlier : std::views::reverse(*run_->operations)) {
+    if (earlier.kind != Kind::call_library) break;
+    if (earlier.value == package) return;
+  }
+  emit({.kind = Kind::call_library, .text = "*", .value = std::string(package)});
 }
 
 void Recorder::set_flags(const Value& flags, std::string_view spelling) {

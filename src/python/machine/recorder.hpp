@@ -17,6 +17,8 @@ class Recorder : public Part {
   /// Emits again what was recorded for another module.
   void replay(const Operations& operations);
   void open_library(const Value& file, const Value& mode, std::string_view spelling);
+  /// A call from the user's source into an installed module, whose libraries may then open others.
+  void use_package(const ModuleState& module);
   void set_flags(const Value& flags, std::string_view spelling);
   /// Names a line, by default the running one, as a place where analysis stopped.
   void unfollowed(Unfollowed::Kind kind, std::string_view text, bool may_be_global = false, SourceLine where = {});

@@ -157,6 +157,24 @@ void Registry::run_source(Source& source) {
   module.module.is_unread = module.module.is_unread || source.is_unread();
 }
 
+void Registry::start_extension(const Module& module) {
+  const ExtensionImports& imports = target_.files.extension_imports(module.name, module.path);
+  for (const auto& [name, when] : imports.modules) {
+    if (when == ExtensionImport::When::at_start) {
+      py_.imports.import_module(name);
+    } else if (when == ExtensionImport::When::unknown) {
+      py_.recorder.unfollowed(Unfollowed::Kind::import, name);
+    } else {
+      ModuleState& attempted = resolve(name);
+      load(attempted);
+      if (attempted.before_failing) continue;
+      py_.recorder.emit(
+          {.kind = Operation::Kind::attempt, .body = {{.where = py_.recorder.here(), .module = &attempted.module}}});
+    }
+  }
+  if (!imports.source.empty()) run_source(target_.files.source(imports.source));
+}
+
 void Registry::load(ModuleState& module) {
   if (module.stage != ModuleState::Stage::found || !module.exists()) return;
   if (module.parent != nullptr) load(*module.parent);
@@ -171,10 +189,7 @@ void Registry::load(ModuleState& module) {
   target_.files.read_ahead({facts.name});
   in_module(module, module.module.at_import, [&] {
     if (facts.kind == Module::Kind::source) run_source(target_.files.source(facts.path));
-    if (facts.kind == Module::Kind::extension) {
-      for (const std::string& name : target_.files.extension_imports(facts.name, facts.path))
-        py_.imports.import_module(name);
-    }
+    if (facts.kind == Module::Kind::extension) start_extension(facts);
     apply_hints(module);
   });
   module.module.at_import.shrink_to_fit();

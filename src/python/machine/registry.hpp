@@ -40,6 +40,7 @@ class Registry : public Part {
   ModuleState& resolve_top(std::string_view name);
   void create_namespace(ModuleState& module);
   void run_source(Source& source);
+  void start_extension(const Module& module);
   void apply_hints(ModuleState& module);
   void finish();
 

@@ -1,0 +1,18 @@
+// The Python strings of a module built by Cython 3.2 or later.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace linkclash::python {
+
+/// Its identifiers, sorted and run together as Cython stores them. The table may be plain, or compressed with LZSS,
+/// zlib or bzip2. Empty when `data` holds none.
+std::string cython_identifiers(std::string_view data);
+
+/// Tells them apart, by the table of their lengths. Empty when `data` holds none, as when the compiler has put a short
+/// one in the code.
+std::vector<std::string_view> split_identifiers(std::string_view identifiers, std::string_view data);
+
+}  // namespace linkclash::python
