@@ -89,6 +89,8 @@ def running(frame):
         yield frame.f_code.co_filename
         if frame.f_code.co_name == "_load_unlocked":
             yield frame.f_locals["spec"].origin or ""
+        if frame.f_code.co_name == "source_to_code":
+            yield "/compiling"
         frame = frame.f_back
 def observe(event, arguments):
     if event == "ctypes.dlopen" or event == "import" and arguments[1]:
@@ -122,7 +124,8 @@ def _causes(log: list[str], stacks: Causes) -> Causes:
             asked[found[1]] = opening
         elif found := re.search(r"calling init: (/.*)", line):
             cause = asked.get(found[1], asked.get(os.path.basename(found[1]), []))
-            causes[real_path(found[1])] = sorted({real_path(file) for file in cause})
+            if "/compiling" not in cause:  # Such as unicodedata for a \N escape. The next import has the bytecode.
+                causes[real_path(found[1])] = sorted({real_path(file) for file in cause})
         elif found := re.search(r"file=(/.*) \[0\];  destroying link map", line):
             causes.pop(real_path(found[1]), None)
     return causes

@@ -29,6 +29,12 @@ bool defines_module(const Object& object, std::string_view name) {
                              [&](std::string_view prefix) { return object.defines(Name(concat(prefix, '_', name))); });
 }
 
+bool may_import_more(const Object& object) {
+  static const std::array names = {Name("PyImport_Import"), Name("PyImport_ImportModule"),
+                                   Name("PyImport_ImportModuleLevel"), Name("PyImport_ImportModuleLevelObject")};
+  return std::ranges::any_of(names, [&](Name name) { return object.imports(name); });
+}
+
 bool is_module(const Object& object, std::string_view path) {
   const std::string_view name = base_name(path);
   return defines_module(object, name.substr(0, name.find('.')));

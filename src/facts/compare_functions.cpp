@@ -85,6 +85,42 @@ void find_crossing(Comparison& comparison, const std::unordered_map<Name, Disput
   }
 }
 
+/// The victim's own code uses a field of what a replaced function returns, and of two builds of another function, only
+/// the intended one uses that field. So the caller does look inside the library's structures.
+void find_inspected_result(Comparison& comparison, const std::unordered_map<Name, Dispute>& disputes, const std::vector<Name>& disputed) {
+  const Context& context = comparison.context;
+  const Meeting& meeting = comparison.meeting;
+  std::vector<Name> names;
+  for (const Diversion* diversion : comparison.functions) names.push_back(diversion->reference->name);
+  const auto missed_by = [&](const binary::Touch& field) {
+    return std::ranges::find_if(disputed, [&](Name name) {
+      const auto& [diversion, about] = disputes.at(name);
+      const binary::Touch same{{about.object, field.place.offset}, field.size};
+      const binary::Behaviour& other = deep_behaviour(context, *meeting.captor, diversion->actual->value);
+      return deep_behaviour(context, *diversion->intended.file, diversion->intended.symbol->value).touches.contains(same) &&
+             other.is_complete && !other.touches.contains(same);
+    });
+  };
+  for (const Route& route : comparison.uses_of(names)) {
+    if (route.function == 0) continue;
+    const binary::Behaviour& caller = own_behaviour(context, *meeting.victim, route.function);
+    for (const binary::Touch& field : caller.touches) {
+      const auto is_maker = [&](const Call& call) {
+        return field.place.origin == binary::origin_of_result(call.callee) && comparison.by_name.contains(Name(call.callee));
+      };
+      const auto maker = field.size != 0 && field.place.offset > 0 ? std::ranges::find_if(caller.calls, is_maker) : caller.calls.end();
+      const auto user = maker != caller.calls.end() ? missed_by(field) : disputed.end();
+      if (user == disputed.end()) continue;
+      Route crossing = route;
+      crossing.calls.back() = demangle(Name(maker->callee));
+      const std::string difference = concat(meeting.victim->label, " uses byte ", field.place.offset, " of what ", demangle(Name(maker->callee)),
+                                            " returns, as its own ", demangle(*user), " does, and that of ", meeting.captor->label, " does not");
+      comparison.found.push_back({Mismatch::Kind::crossing, {Name(maker->callee)}, difference, crossing});
+      return;
+    }
+  }
+}
+
 /// A type that the replacement throws, and that the victim has never heard of and so cannot catch.
 std::string_view strange_exception(const Comparison& comparison, const Diversion& diversion) {
   static const Name throws("__cxa_throw");
@@ -126,7 +162,9 @@ void compare_functions(Comparison& comparison) {
                                            comparison.meeting.victim->label, " has no ", demangle(type)));
     }
   }
+  const std::size_t found = comparison.found.size();
   if (!disputed.empty()) find_crossing(comparison, disputes, disputed);
+  if (!disputed.empty() && comparison.found.size() == found) find_inspected_result(comparison, disputes, disputed);
   comparison.add(Mismatch::Kind::layout, layouts);
   comparison.add(Mismatch::Kind::exception, exceptions);
 }

@@ -8,6 +8,7 @@
 #include "linkclash/binary/references.hpp"
 #include "linkclash/facts/meetings.hpp"
 #include "linkclash/facts/owners.hpp"
+#include "linkclash/facts/runtimes.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -118,8 +119,7 @@ void compare_meanings(Comparison& comparison) {
   // The makers of a release have always run it beside what the process starts with.
   if (is_installed(*comparison.meeting.victim) && comparison.process.opening_of(comparison.meeting.to).first_new == 0)
     return;
-  const bool is_c_library =
-      std::ranges::any_of(runtimes.system_heap.marks, [&](Name mark) { return captor.object->defines(mark); });
+  const bool is_c_library = facts::is_c_library(comparison.context, captor);
   // If any function that they share could be one function, the files may hold two releases of one library.
   const bool are_unrelated =
       !is_c_library && std::ranges::all_of(comparison.functions, [&](const Diversion* diversion) {

@@ -31,6 +31,22 @@ const binary::Symbol* facet_id_in(const Context& context, const File& file) {
   return nullptr;
 }
 
+bool has_fewer_facets(const Context& context, const File& copy, const File& other) {
+  return std::ranges::any_of(context.rules.runtimes.locale.facet_ids, [&](Name id) {
+    return !copy.object->defines(id) && (other.object == nullptr || other.object->defines(id));
+  });
+}
+
+std::vector<Name> facet_users_in(const Context& context, const File& file) {
+  return context.memo.of(&file, [&] {
+    std::vector<Name> names;
+    for (const binary::Symbol& symbol : file.object->symbols()) {
+      if (symbol.uses != 0 && matches_any(context.rules.runtimes.locale.numbered, symbol.name)) names.push_back(symbol.name);
+    }
+    return names;
+  });
+}
+
 const std::vector<const File*>& leaked_cxx_runtimes(const Context& context) {
   return context.memo.once([&] {
     std::vector<const File*> leakers;

@@ -4,6 +4,7 @@
 #include "linkclash/facts/owners.hpp"
 #include "linkclash/facts/reach.hpp"
 #include "linkclash/facts/runtimes.hpp"
+#include "linkclash/component/evidence.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -23,6 +24,7 @@ class Finder {
       // A copy relocation moves a library's variable into the program on purpose.
       if (binding.definition == nullptr || ((binding.definition->uses | binding.reference->uses) & binary::copy) != 0)
         continue;
+      if (!victim_.in_target && !is_accident(process_.file(binding.to), *binding.reference)) continue;
       auto meeting = std::ranges::find(meetings, binding.to, &Meeting::to);
       if (meeting == meetings.end()) meeting = meetings.insert(meeting, start(binding.to));
       const Symbol& reference = *binding.reference;
@@ -46,6 +48,15 @@ class Finder {
         same_owner(victim_, captor) && (process_.opening_of(from_).entry == process_.opening_of(to).entry ||
                                         has(linked(), to) || loads_both(process_.opening_of(from_).entry, captor));
     return {.from = from_, .to = to, .victim = &victim_, .captor = &captor, .is_habitual = is_habitual};
+  }
+
+  /// Whether a build takes a call between two of the system's libraries without meaning to. The C library's functions
+  /// are replaced on purpose, and a wrapper spells the name to find the function that it wraps.
+  bool is_accident(const File& captor, const Symbol& reference) {
+    if (!captor.in_target || captor.package != nullptr || reference.defined) return false;
+    const File* intended = intended_for(reference).file;
+    return intended != nullptr && !is_c_library(context_, *intended) &&
+           !component::has_constant(*captor.object, concat(reference.name, '\0'));
   }
 
   bool loads_both(const process::Entry* entry, const File& captor) const {
@@ -89,7 +100,8 @@ class Finder {
 std::vector<Meeting> meetings_in(const Context& context, const process::Process& process) {
   std::vector<Meeting> meetings;
   for (Index from = 0; from < process.map().size(); ++from) {
-    if (process.file(from).in_target) Finder(context, process, from).add_to(meetings);
+    const File& file = process.file(from);
+    if (file.in_target || (file.object != nullptr && context.modules == nullptr)) Finder(context, process, from).add_to(meetings);
   }
   return meetings;
 }

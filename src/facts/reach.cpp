@@ -10,6 +10,7 @@
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/references.hpp"
+#include "linkclash/facts/meetings.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -133,7 +134,8 @@ class Walk {
       return;
     }
     for (const Symbol& symbol : object_at(object).symbols()) {
-      if (symbol.defined && symbol.linkage == binary::Linkage::global && !symbol.absolute) add(symbol);
+      // But nobody looks up the C++ runtime that it has linked in.
+      if (symbol.defined && symbol.linkage == binary::Linkage::global && !symbol.absolute && !mangled(context_, symbol.name).is_toolchain) add(symbol);
     }
   }
 

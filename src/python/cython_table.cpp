@@ -20,7 +20,8 @@ constexpr int most_attempts = 16;
 
 /// Every module has these three among its identifiers, in this order.
 std::string identifiers_in(std::string_view table) {
-  const auto belongs = [](char character) { return character == '.' || is_name_character(character); };
+  // The name of a nested function has "<locals>" in it.
+  const auto belongs = [](char character) { return contains(".<>", {&character, 1}) || is_name_character(character); };
   for (std::size_t mark = table.find("__main__"); mark != npos; mark = table.find("__main__", mark + 1)) {
     std::size_t start = mark;
     std::size_t end = mark;

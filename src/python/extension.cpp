@@ -121,8 +121,22 @@ class ImportSearch {
     for (const std::string_view region : regions) {
       const std::string joined = cython_identifiers(region);
       add_own_modules(joined);
-      for (const std::string_view name : joined.empty() ? split(region, '\0') : split_identifiers(joined, region))
+      for (const std::string_view name : split_identifiers(joined, region)) {
         add_if_module(name);
+        add_if_relative(name);
+      }
+      // Those of an older Cython, and what its C code imports, such as the zlib that expands the table.
+      for (const std::string_view name : split(region, '\0')) add_if_module(name);
+    }
+  }
+
+  /// The dots before a relative import are not in the string. A plain word may as well be a variable.
+  void add_if_relative(std::string_view name) {
+    const bool is_telling = name.starts_with('_') || contains(name, ".");
+    for (std::string_view package = parent_name(extension_.name); !package.empty(); package = parent_name(package)) {
+      const std::vector<std::string>& folders = finder_.locate(package).folders;
+      if (finder_.locate(folders, top_name(name)).exists() && !name.starts_with("__"))
+        add(concat(package, '.', name), is_telling ? When::at_start : When::unknown);
     }
   }
 

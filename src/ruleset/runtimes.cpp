@@ -34,12 +34,12 @@ Allocator read_allocator(const Table& table) {
 }
 
 Locale read_locale(const Table& table) {
-  table.allow({"library", "soname", "facet_ids", "numberer", "counter", "used_by"});
+  table.allow({"library", "soname", "facet_ids", "numberer", "counter", "numbered", "used_by"});
   Locale locale{.library = table.text("library"),
                 .soname = Name(table.text("soname")),
                 .numberer = Name(table.text("numberer")),
                 .counter = Name(table.text("counter")),
-                .used_by = table.texts("used_by")};
+                .numbered = table.texts("numbered"), .used_by = table.texts("used_by")};
   append(locale.facet_ids, table, "facet_ids");
   return locale;
 }

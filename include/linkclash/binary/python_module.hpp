@@ -15,4 +15,7 @@ bool defines_module(const Object& object, std::string_view name);
 /// The same for the name that the file's path gives it.
 bool is_module(const Object& object, std::string_view path);
 
+/// Whether its code calls the functions that import a module.
+bool may_import_more(const Object& object);
+
 }  // namespace linkclash::binary

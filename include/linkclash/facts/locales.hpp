@@ -15,4 +15,10 @@ const std::vector<const loader::File*>& leaked_cxx_runtimes(const Context& conte
 /// The files that are sure to load and that need the shared runtime. Those that import most of its locales come first.
 const std::vector<const loader::File*>& cxx_runtime_users(const Context& context);
 
+/// Whether a copy lacks a facet that another has, which a copy that was not read is taken to.
+bool has_fewer_facets(const Context& context, const loader::File& copy, const loader::File& other);
+
+/// The file's references to the functions that look a facet up by its number.
+std::vector<Name> facet_users_in(const Context& context, const loader::File& file);
+
 }  // namespace linkclash::facts

@@ -10,4 +10,6 @@ bool has_own_rule(const Context& context, const ruleset::Library& library);
 /// An OpenMP call or an allocation function.
 bool is_judged_elsewhere(const Context& context, Name symbol);
 
+bool is_c_library(const Context& context, const loader::File& file);
+
 }  // namespace linkclash::facts

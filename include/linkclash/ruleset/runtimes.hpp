@@ -37,6 +37,7 @@ struct Locale {
   std::vector<Name> facet_ids;  ///< Only the runtime itself defines these.
   Name numberer;
   Name counter;
+  std::vector<std::string> numbered;  ///< Patterns for the functions that look up a facet whose number is taken twice.
   std::vector<std::string> used_by;  ///< Parts of the names that a user of locales imports.
 };
 

@@ -100,6 +100,9 @@ std::optional<Hazard> split_from_runtime(const Context& context, const process::
   hazard.difference = concat(file.label, " uses ", title_of(process, heap), ", and ", process.file(runtime).label,
                              " uses ", title_of(process, *other));
   if (!handover.empty()) hazard.symbol(file, handover);
+  // An allocator's own strings are for its reports, which few ask for.
+  if (heap.owner == user && has(context.components.in(*file.object), false, &component::Copy::is_static))
+    hazard.doubt("only the allocator's own code is split, as when it is asked for a report");
   return hazard;
 }
 

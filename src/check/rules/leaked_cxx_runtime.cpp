@@ -7,6 +7,7 @@
 #include "linkclash/check/check.hpp"
 #include "linkclash/facts/locales.hpp"
 #include "linkclash/facts/providers.hpp"
+#include "linkclash/facts/reach.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -105,9 +106,14 @@ Hazard report(const Context& context, const process::Process& process, Index lea
   hazard.show(
       process, show_user ? parent : other,
       show_user ? concat("loads ", context.rules.runtimes.locale.soname, ", which shares them") : "shares them");
-  // A copy that comes second spoils only its own streams.
-  if (other < leaker && process.opening_of(leaker).opener != nullptr && process.opening_of(leaker).on_use)
-    hazard.doubt("only the later copy suffers, and the library that opens it may never have it use a stream");
+  // The copy that starts second has the wrong numbers. A private one spoils only its own file's streams, unless it is too
+  // old for the other's numbers to fit its table, which it then frees as it starts.
+  const std::vector<Name> users = facts::facet_users_in(context, process.file(leaker));
+  if (other < leaker && !users.empty() && !facts::has_fewer_facets(context, process.file(leaker), runtime)) {
+    const facts::Route& route = facts::route_to(context, process, leaker, users);
+    hazard.reach = std::min(route.reach, Reach::on_use);
+    hazard.calls = route.calls;
+  }
   return hazard;
 }
 

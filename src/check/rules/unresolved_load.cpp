@@ -1,11 +1,12 @@
 // Says where the audit lost sight of what gets loaded. What an import may make global, or is in the user's own source,
-// is a warning for each place. The rest is one note for each package, and one for all the native code that computes
-// what it opens.
+// is a warning for each place. The rest is one note for each package, and one each for the native code that computes
+// what it opens or imports.
 #include <map>
 #include <set>
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/python_module.hpp"
 #include "linkclash/check/check.hpp"
 
 namespace linkclash::check {
@@ -115,30 +116,45 @@ Hazard computed_global_load(const loader::File& file) {
   return hazard.blame(file);
 }
 
-void audit_native_code(const Context& context, Hazards& hazards) {
-  std::map<std::string, std::set<std::string>> by_owner;
-  std::set<std::string> files;
-  for (const loader::File* file : context.catalog.files()) {
-    if (context.simulator.reach(*file) == process::Certainty::none) continue;
-    for (const binary::LibraryLoad& load : context.simulator.native().of(*file)) {
-      if (!load.name.empty()) continue;
-      // Every plug-in of a program's tree is tried with the program's flags.
-      if (load.at_load && load.flags.global && context.modules != nullptr)
-        hazards.push_back(computed_global_load(*file));
-      by_owner[file->package != nullptr ? file->package->name : "no package"].emplace(base_name(file->path));
-      files.insert(file->display);
-    }
-  }
+/// One note for all of these files, with a line for each package.
+void note_files(const std::vector<const loader::File*>& files, std::string_view cause, std::string_view what,
+                std::string_view effect, Hazards& hazards) {
   if (files.empty()) return;
-  Hazard hazard("unresolved-load", Conflict::none, Reach::unknown, "dlopen in native code");
-  hazard.message = concat("native code opens libraries whose names it computes, in ", counted(files.size(), "file"));
-  hazard.effect = "a clash with a plug-in or back end that is opened so may be missing from the report";
-  hazard.files.assign(files.begin(), files.end());
+  Hazard hazard("unresolved-load", Conflict::none, Reach::unknown, std::string(cause));
+  hazard.message = concat(what, ", in ", counted(files.size(), "file"));
+  hazard.effect = effect;
+  std::map<std::string, std::set<std::string>> by_owner;
+  for (const loader::File* file : files) {
+    by_owner[file->package != nullptr ? file->package->name : "no package"].emplace(base_name(file->path));
+    hazard.files.push_back(file->display);
+  }
+  std::ranges::sort(hazard.files);
   for (const auto& [owner, names] : by_owner) {
     hazard.detail(
         "in", concat(owner, ": ", *names.begin(), names.size() > 1 ? concat(" and ", names.size() - 1, " more") : ""));
   }
   hazards.push_back(std::move(hazard));
+}
+
+void audit_native_code(const Context& context, Hazards& hazards) {
+  std::vector<const loader::File*> openers;
+  std::vector<const loader::File*> importers;
+  for (const loader::File* file : context.catalog.files()) {
+    if (context.simulator.reach(*file) == process::Certainty::none) continue;
+    if (!context.environment.is_standard(file->path) && binary::may_import_more(*file->object))
+      importers.push_back(file);
+    for (const binary::LibraryLoad& load : context.simulator.native().of(*file)) {
+      if (!load.name.empty()) continue;
+      // Every plug-in of a program's tree is tried with the program's flags.
+      if (load.at_load && load.flags.global && context.modules != nullptr)
+        hazards.push_back(computed_global_load(*file));
+      if (openers.empty() || openers.back() != file) openers.push_back(file);
+    }
+  }
+  note_files(openers, "dlopen in native code", "native code opens libraries whose names it computes",
+             "a clash with a plug-in or back end that is opened so may be missing from the report", hazards);
+  note_files(importers, "import in native code", "native code may import more modules than its strings show",
+             "a module may load sooner than was simulated", hazards);
 }
 
 void audit(const Context& context, Hazards& hazards) {

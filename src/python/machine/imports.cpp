@@ -114,7 +114,8 @@ void Imports::name_skipped(const Node& code) {
   if (!code.has(Trait::imports) || code.is_definition() || code.is_lazy || !py_.budget.spend(1)) return;
   const auto name = [&](const std::string& module) {
     const Location& location = target_.finder.locate(module);
-    if (!location.exists() || target_.finder.in_stdlib(location.path)) return;
+    if (!location.exists() || (location.kind != Module::Kind::extension && target_.finder.in_stdlib(location.path)))
+      return;
     const std::uint32_t offset = std::exchange(run_->frame->offset, code.offset);
     py_.recorder.unfollowed(Unfollowed::Kind::import, module);
     run_->frame->offset = offset;

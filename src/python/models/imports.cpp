@@ -216,6 +216,8 @@ Value resource_path(Analyser& py, const Call& call) {
   ModuleState* module = module_in(anchor);
   if (anchor.is(Type::text)) py.imports.import_module(*(module = &py.registry.resolve(anchor.text())));
   if (module == nullptr || !module->exists()) return {};
+  if (ModuleState& readers = py.registry.resolve("importlib.readers"); readers.exists())
+    py.imports.import_module(readers);
   const Value folder = py.heap.path(module->folders.empty() ? dir_name(module->module.path) : module->folders[0]);
   return call.at(1).is_bound() ? py.operators.binary("/", folder, call.at(1)) : folder;
 }

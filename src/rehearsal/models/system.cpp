@@ -47,6 +47,40 @@ Value read_variable(const Call& call) {
   return variable != nullptr ? call.world.new_text(variable->value) : Value();
 }
 
+/// Reads the strings that a format names, as far as their arguments are in registers.
+template <std::size_t Place>
+Value formats(const Call& call) {
+  // Apple passes them on the stack.
+  if (call.world.actor() == nullptr || call.world.actor()->file->object->header().format == binary::Format::macho)
+    return Value::anything();
+  try {
+    const std::string format = call.text(Place);
+    std::size_t next = Place + 1;
+    for (std::size_t at = format.find('%'); at != std::string::npos; at = format.find('%', at + 1)) {
+      const std::size_t start = at;
+      at = format.find_first_not_of("0123456789-+ #.hlLzjt", at + 1);
+      if (at == std::string::npos || next >= call.arguments.size() || !contains("%diuxXocpsfeg", {&format[at], 1})) break;
+      // glibc writes "(null)" for that, and a precision may be 0.
+      if (format[at] == 's' && at == start + 1 && call[next].is_known() && call[next].bits != 0) call.memory().load(call[next], 1);
+      next += contains("%feg", {&format[at], 1}) ? 0 : 1;
+    }
+  } catch (const Unknowable&) {
+    return Value::anything();
+  }
+  return Value::anything();
+}
+
+template <std::size_t Place>
+Value formats_into(const Call& call) {
+  formats<Place>(call);
+  throw Unknowable();  // How much it writes.
+}
+
+Value fill_buffer(const Call& call) {
+  if (call.number(1) != 0) call.memory().fill(call.known(0), call.number(1), Value::anything());
+  return Value::anything();
+}
+
 /// A handle is the address of an external that is named for the library's place in the process.
 constexpr std::string_view handle_prefix = "<library>";
 
@@ -118,14 +152,14 @@ void add_system_models(Models& models) {
     return add(module, call.memory().load(add(call[0], {8}), 8));
   });
 
-  models.add(
-      "printf fprintf dprintf vprintf vfprintf vdprintf __printf_chk __fprintf_chk __dprintf_chk __vfprintf_chk "
-      "puts fputs fputc putc putchar fwrite write perror syslog",
-      gives_anything);
-  models.add("snprintf vsnprintf __snprintf_chk __vsnprintf_chk", [](const Call& call) {
-    if (call.number(1) != 0) call.memory().fill(call.known(0), call.number(1), Value::anything());
-    return Value::anything();
-  });
+  models.add("vprintf vfprintf vdprintf __vfprintf_chk puts fputs fputc putc putchar fwrite write perror syslog", gives_anything);
+  models.add("printf", formats<0>);
+  models.add("fprintf dprintf __printf_chk", formats<1>);
+  models.add("__fprintf_chk __dprintf_chk", formats<2>);
+  models.add("sprintf", formats_into<1>);
+  models.add("__sprintf_chk", formats_into<3>);
+  models.add("snprintf", [](const Call& call) { return fill_buffer(call), formats<2>(call); });
+  models.add("vsnprintf __snprintf_chk __vsnprintf_chk", fill_buffer);
   models.add_pure("getenv secure_getenv", read_variable);
   models.add("dlopen", open_library);
   models.add_pure("dlsym", find_symbol);
