@@ -87,18 +87,26 @@ void find_crossing(Comparison& comparison, const std::unordered_map<Name, Disput
 
 /// The victim's own code uses a field of what a replaced function returns, and of two builds of another function, only
 /// the intended one uses that field. So the caller does look inside the library's structures.
-void find_inspected_result(Comparison& comparison, const std::unordered_map<Name, Dispute>& disputes, const std::vector<Name>& disputed) {
+void find_inspected_result(Comparison& comparison) {
   const Context& context = comparison.context;
   const Meeting& meeting = comparison.meeting;
   std::vector<Name> names;
-  for (const Diversion* diversion : comparison.functions) names.push_back(diversion->reference->name);
+  for (const Diversion* diversion : comparison.functions) {
+    if (!mangled(context, diversion->reference->name).is_cxx) names.push_back(diversion->reference->name);
+  }
+  if (names.empty()) return;
   const auto missed_by = [&](const binary::Touch& field) {
-    return std::ranges::find_if(disputed, [&](Name name) {
-      const auto& [diversion, about] = disputes.at(name);
-      const binary::Touch same{{about.object, field.place.offset}, field.size};
-      const binary::Behaviour& other = deep_behaviour(context, *meeting.captor, diversion->actual->value);
-      return deep_behaviour(context, *diversion->intended.file, diversion->intended.symbol->value).touches.contains(same) &&
-             other.is_complete && !other.touches.contains(same);
+    const binary::Touch same{{binary::origin_of_argument(0), field.place.offset}, field.size};
+    return std::ranges::find_if(names, [&](Name name) {
+      const Diversion& diversion = *comparison.by_name.at(name);
+      const binary::Behaviour& own = own_behaviour(context, *diversion.intended.file, diversion.intended.symbol->value);
+      if (!own.touches.contains(same)) return false;
+      const binary::Behaviour& other = deep_behaviour(context, *meeting.captor, diversion.actual->value);
+      const auto is_unknown_to_own = [&](const binary::Touch& touch) {
+        return touch.place.origin == same.place.origin && touch.size == same.size && !own.touches.contains(touch);
+      };
+      return other.is_complete && !other.touches.contains(same) &&
+             std::ranges::any_of(other.touches, is_unknown_to_own);
     });
   };
   for (const Route& route : comparison.uses_of(names)) {
@@ -106,15 +114,18 @@ void find_inspected_result(Comparison& comparison, const std::unordered_map<Name
     const binary::Behaviour& caller = own_behaviour(context, *meeting.victim, route.function);
     for (const binary::Touch& field : caller.touches) {
       const auto is_maker = [&](const Call& call) {
-        return field.place.origin == binary::origin_of_result(call.callee) && comparison.by_name.contains(Name(call.callee));
+        return field.place.origin == binary::origin_of_result(call.callee) &&
+               comparison.by_name.contains(Name(call.callee));
       };
-      const auto maker = field.size != 0 && field.place.offset > 0 ? std::ranges::find_if(caller.calls, is_maker) : caller.calls.end();
-      const auto user = maker != caller.calls.end() ? missed_by(field) : disputed.end();
-      if (user == disputed.end()) continue;
+      const auto maker =
+          field.size != 0 && field.place.offset > 0 ? std::ranges::find_if(caller.calls, is_maker) : caller.calls.end();
+      const auto user = maker != caller.calls.end() ? missed_by(field) : names.end();
+      if (user == names.end()) continue;
       Route crossing = route;
       crossing.calls.back() = demangle(Name(maker->callee));
-      const std::string difference = concat(meeting.victim->label, " uses byte ", field.place.offset, " of what ", demangle(Name(maker->callee)),
-                                            " returns, as its own ", demangle(*user), " does, and that of ", meeting.captor->label, " does not");
+      const std::string difference =
+          concat(meeting.victim->label, " uses byte ", field.place.offset, " of what ", demangle(Name(maker->callee)),
+                 " returns, as its own ", demangle(*user), " does, and that of ", meeting.captor->label, " does not");
       comparison.found.push_back({Mismatch::Kind::crossing, {Name(maker->callee)}, difference, crossing});
       return;
     }
@@ -164,7 +175,7 @@ void compare_functions(Comparison& comparison) {
   }
   const std::size_t found = comparison.found.size();
   if (!disputed.empty()) find_crossing(comparison, disputes, disputed);
-  if (!disputed.empty() && comparison.found.size() == found) find_inspected_result(comparison, disputes, disputed);
+  if (comparison.found.size() == found) find_inspected_result(comparison);
   comparison.add(Mismatch::Kind::layout, layouts);
   comparison.add(Mismatch::Kind::exception, exceptions);
 }

@@ -1,7 +1,10 @@
 #include "linkclash/facts/locales.hpp"
 
+#include <unordered_set>
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/constants.hpp"
+#include "linkclash/facts/meetings.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -37,13 +40,18 @@ bool has_fewer_facets(const Context& context, const File& copy, const File& othe
   });
 }
 
-std::vector<Name> facet_users_in(const Context& context, const File& file) {
+bool never_uses_facets(const Context& context, const File& file) {
   return context.memo.of(&file, [&] {
     std::vector<Name> names;
+    std::unordered_set<std::uint64_t> of_runtime;
     for (const binary::Symbol& symbol : file.object->symbols()) {
-      if (symbol.uses != 0 && matches_any(context.rules.runtimes.locale.numbered, symbol.name)) names.push_back(symbol.name);
+      if (symbol.uses != 0 && matches_any(context.rules.runtimes.locale.numbered, symbol.name))
+        names.push_back(symbol.name);
+      if (symbol.defined && mangled(context, symbol.name).is_toolchain) of_runtime.insert(symbol.value);
     }
-    return names;
+    // The runtime calls some of them itself, so with no user at all the calls are not to be seen.
+    const std::vector<std::uint64_t> users = binary::users_of(*file.object, names);
+    return !users.empty() && std::ranges::all_of(users, [&](std::uint64_t user) { return of_runtime.contains(user); });
   });
 }
 

@@ -102,6 +102,24 @@ class Walk {
       for (const std::uint64_t function : module_functions(index)) {
         at_load_.push_back({.object = index, .address = function, .role = "the set-up"});
       }
+      if (context_.modules == nullptr && is_open_to_callers(index)) add_looked_up(index);
+    }
+  }
+
+  /// A program calls the functions of its plug-in whose names it spells.
+  void add_looked_up(Index plug_in) {
+    const File& program = process_.file(0);
+    if (program.object == nullptr || !program.in_target) return;
+    const auto& spelt = context_.memo.of(&program, [&] {
+      std::unordered_set<std::string_view> strings;
+      for (const std::string_view data : program.object->constant_data()) {
+        for (const std::string_view text : split(data, '\0')) strings.insert(text);
+      }
+      return strings;
+    });
+    for (const Symbol& symbol : object_at(plug_in).symbols()) {
+      if (symbol.defined && symbol.type == binary::SymbolType::function && spelt.contains(symbol.name))
+        at_load_.push_back({.object = plug_in, .address = symbol.value, .size = symbol.size, .is_from_main = true});
     }
   }
 
@@ -135,7 +153,9 @@ class Walk {
     }
     for (const Symbol& symbol : object_at(object).symbols()) {
       // But nobody looks up the C++ runtime that it has linked in.
-      if (symbol.defined && symbol.linkage == binary::Linkage::global && !symbol.absolute && !mangled(context_, symbol.name).is_toolchain) add(symbol);
+      if (symbol.defined && symbol.linkage == binary::Linkage::global && !symbol.absolute &&
+          !mangled(context_, symbol.name).is_toolchain)
+        add(symbol);
     }
   }
 

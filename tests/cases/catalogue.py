@@ -4,17 +4,21 @@ from cases import (
     build_trees,
     data_systems,
     database_builds,
+    desktop_systems,
     library_builds,
     mixed_systems,
     rust_builds,
+    science_systems,
+    solver_builds,
+    system_library_builds,
     systems,
     wheel_cases,
 )
 from cases.case import Case
 from cases.faults import costs, grades, loads, outputs, targets
 
-BUILDS = [build_trees, library_builds, rust_builds, database_builds]
-SYSTEMS = [systems, mixed_systems, data_systems]
+BUILDS = [build_trees, library_builds, rust_builds, database_builds, solver_builds, system_library_builds]
+SYSTEMS = [systems, mixed_systems, data_systems, science_systems, desktop_systems]
 
 
 def all_cases() -> list[Case]:

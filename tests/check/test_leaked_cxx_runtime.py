@@ -117,3 +117,13 @@ def test_a_copy_that_brings_the_shared_runtime_in_splits_its_locales(venv, tmp_p
 
     assert (venv.run("import first, second; second.works()").status != 0) == fails
     assert ("std::locale is split" in json.dumps(scan(venv).errors)) == fails
+
+
+def test_a_copy_that_formats_no_number_is_harmless_when_it_comes_second(venv, tmp_path, built):
+    source = '#include <iostream>\nstatic int works() { return (std::cout << "ready").good(); }'
+    quiet = elf.extension(tmp_path / "quiet.so", source, functions=["works"], cc="g++", flags=STATIC)
+    venv.install("quiet", {"quiet.so": quiet})
+    install(venv, built, "shared")
+
+    assert works(venv, "shared", "quiet") and not works(venv, "quiet", "shared")
+    assert scan(venv).one("leaked-cxx-runtime")["safe_order"] == ["shared", "quiet"]

@@ -1,16 +1,20 @@
-// Internal. The constants that a short function works with.
+// Internal. Finds a function by what it uses, and reads the constants that it works with.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
+#include <span>
 #include "linkclash/binary/object.hpp"
 
 namespace linkclash::binary {
 
 /// The functions that use a string with this part.
 std::vector<std::uint64_t> users_of(const Object& object, std::string_view text);
+
+/// The functions that call or address one of these symbols.
+std::vector<std::uint64_t> users_of(const Object& object, std::span<const Name> symbols);
 
 /// The numbers and addresses in a function's first instructions, and those that its callees do nothing but return.
 std::vector<std::uint64_t> constants_in(const Object& object, std::uint64_t function);

@@ -18,7 +18,8 @@ const std::vector<const loader::File*>& cxx_runtime_users(const Context& context
 /// Whether a copy lacks a facet that another has, which a copy that was not read is taken to.
 bool has_fewer_facets(const Context& context, const loader::File& copy, const loader::File& other);
 
-/// The file's references to the functions that look a facet up by its number.
-std::vector<Name> facet_users_in(const Context& context, const loader::File& file);
+/// Whether a file's own code, as against the runtime in it, is seen to call nothing that looks a facet up by its
+/// number.
+bool never_uses_facets(const Context& context, const loader::File& file);
 
 }  // namespace linkclash::facts

@@ -1,6 +1,7 @@
 #include "linkclash/binary/constants.hpp"
 
 #include "../symbol_table.hpp"
+#include "encodings.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/code.hpp"
 #include "linkclash/binary/references.hpp"
@@ -12,6 +13,19 @@ namespace linkclash::binary {
 std::vector<std::uint64_t> users_of(const Object& object, std::string_view text) {
   if (!code::Walker::can_walk(object)) return {};
   return empty_if_damaged([&] { return code::functions_using(object, text); });
+}
+
+std::vector<std::uint64_t> users_of(const Object& object, std::span<const Name> symbols) {
+  if (!code::Walker::can_walk(object)) return {};
+  return empty_if_damaged([&] {
+    std::vector<std::uint64_t> users = code::functions_at(object, code::callers_of(object, symbols));
+    // The unwind table lists the linker's stubs as one function, which starts with at most this much of other code.
+    constexpr std::uint64_t before_stubs = 32;
+    std::erase_if(users, [&](std::uint64_t start) {
+      return code::stub_slot(object.image(), object.header().arch, start + before_stubs) != 0;
+    });
+    return users;
+  });
 }
 
 std::vector<std::uint64_t> constants_in(const Object& object, std::uint64_t function) {

@@ -7,7 +7,6 @@
 #include "linkclash/check/check.hpp"
 #include "linkclash/facts/locales.hpp"
 #include "linkclash/facts/providers.hpp"
-#include "linkclash/facts/reach.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -106,14 +105,11 @@ Hazard report(const Context& context, const process::Process& process, Index lea
   hazard.show(
       process, show_user ? parent : other,
       show_user ? concat("loads ", context.rules.runtimes.locale.soname, ", which shares them") : "shares them");
-  // The copy that starts second has the wrong numbers. A private one spoils only its own file's streams, unless it is too
-  // old for the other's numbers to fit its table, which it then frees as it starts.
-  const std::vector<Name> users = facts::facet_users_in(context, process.file(leaker));
-  if (other < leaker && !users.empty() && !facts::has_fewer_facets(context, process.file(leaker), runtime)) {
-    const facts::Route& route = facts::route_to(context, process, leaker, users);
-    hazard.reach = std::min(route.reach, Reach::on_use);
-    hazard.calls = route.calls;
-  }
+  // The copy that starts second has the wrong numbers. A private one spoils only its own file's streams, unless it is
+  // too old for the other's numbers to fit its table, which it then frees as it starts.
+  if (other < leaker && !facts::has_fewer_facets(context, process.file(leaker), runtime) &&
+      facts::never_uses_facets(context, process.file(leaker)))
+    hazard.reach = Reach::never;
   return hazard;
 }
 
