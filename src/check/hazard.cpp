@@ -82,6 +82,10 @@ Hazard& Hazard::show_promotion(const environment::Environment& where, const proc
   const std::string_view name = base_name(process.file(index).path);
   if (opening->opener != nullptr) return detail("global", concat(opening->opener->label, " opens ", name, " globally"));
   if (opening->flags_set_at.file.empty()) return *this;
+  // Flags outlast the import that set them.
+  if (const environment::Package* setter = where.owner(opening->flags_set_at.file);
+      setter != nullptr && opening->flags_set_at.file != opening->where.file)
+    blame(*setter);
   return detail("global",
                 concat(facts::describe(where, opening->flags_set_at),
                        " asks for RTLD_GLOBAL, which offers the symbols of ", name, " to every library loaded later"));

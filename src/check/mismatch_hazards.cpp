@@ -8,7 +8,8 @@ using Kind = facts::Mismatch::Kind;
 
 Conflict conflict_of(Kind kind) {
   const bool is_proof = kind == Kind::overrun || kind == Kind::crossing || kind == Kind::tied ||
-                        kind == Kind::abi_split || kind == Kind::miscast || kind == Kind::too_old;
+                        kind == Kind::abi_split || kind == Kind::miscast || kind == Kind::too_old ||
+                        kind == Kind::stranded;
   return is_proof ? Conflict::proven : Conflict::indicated;
 }
 
@@ -30,10 +31,32 @@ Hazard from_fault(const rehearsal::Fault& fault, const Wording& word) {
   return hazard;
 }
 
+Hazard from_mismatch(const facts::Meeting& meeting, const facts::Mismatch& mismatch, Reach reach, const Wording& word) {
+  Hazard hazard = word(conflict_of(mismatch.kind), reach);
+  if (hazard.conflict != Conflict::proven && !meeting.victim->in_target && !meeting.captor->in_target)
+    hazard.doubt("both are the system's libraries, which may be made to stand in for each other");
+  hazard.calls = mismatch.route.calls;
+  hazard.difference = mismatch.difference;
+  for (const Name name : mismatch.symbols) hazard.symbol(*meeting.victim, name);
+  return hazard;
+}
+
+/// One package's modules agree on their layouts, but its makers have not run them in one scope.
+Hazards within_one_release(const Context& context, const process::Process& process, const facts::Meeting& meeting,
+                           const Wording& word) {
+  Hazards hazards;
+  for (const facts::Mismatch& mismatch : facts::mismatches_at(context, process, meeting)) {
+    if (conflict_of(mismatch.kind) == Conflict::proven)
+      hazards.push_back(from_mismatch(meeting, mismatch, mismatch.route.reach, word));
+  }
+  return hazards;
+}
+
 }  // namespace
 
 Hazards hazards_at(const Context& context, const process::Process& process, const facts::Meeting& meeting,
                    const Wording& word) {
+  if (meeting.is_forced_global) return within_one_release(context, process, meeting, word);
   if (meeting.is_habitual && is_large_release(meeting)) return {};
   const rehearsal::Outcome& outcome = facts::rehearsed(context, process, meeting.to, meeting.from);
   const bool is_proven = outcome.fault && outcome.fault->is_certain;
@@ -56,10 +79,7 @@ Hazards hazards_at(const Context& context, const process::Process& process, cons
     // Code that was evaluated to its end may still have set up the wrong module.
     if (outcome.followed_load && outcome.followed_uses && mismatch.kind != Kind::miscast) continue;
     const Reach reach = std::min(mismatch.route.reach, outcome.followed_load ? Reach::on_use : Reach::at_load);
-    Hazard& hazard = hazards.emplace_back(word(conflict_of(mismatch.kind), reach));
-    hazard.calls = mismatch.route.calls;
-    hazard.difference = mismatch.difference;
-    for (const Name name : mismatch.symbols) hazard.symbol(*meeting.victim, name);
+    hazards.push_back(from_mismatch(meeting, mismatch, reach, word));
   }
   return hazards;
 }

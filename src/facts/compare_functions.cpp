@@ -3,6 +3,7 @@
 // A C library that is replaced whole is harmless, however its private structures differ, because the caller never looks
 // inside them. So a C function counts only where an object is seen to pass through both copies. C++ puts a class's
 // layout into its users' code, so there any disagreement counts.
+#include <set>
 #include "comparison.hpp"
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/text.hpp"
@@ -85,48 +86,56 @@ void find_crossing(Comparison& comparison, const std::unordered_map<Name, Disput
   }
 }
 
-/// The victim's own code uses a field of what a replaced function returns, and of two builds of another function, only
-/// the intended one uses that field. So the caller does look inside the library's structures.
+/// The fields, past the first, that a function uses of what `maker` returns, as if they were of its first argument.
+std::set<binary::Touch> fields_of_result(const binary::Behaviour& caller, std::string_view maker) {
+  std::set<binary::Touch> fields;
+  for (const binary::Touch& touch : caller.touches) {
+    if (touch.place.origin == binary::origin_of_result(maker) && touch.size != 0 && touch.place.offset > 0)
+      fields.insert({{binary::origin_of_argument(0), touch.place.offset}, touch.size});
+  }
+  return fields;
+}
+
+/// Whether the intended build of a function uses all of the fields, and the replacement has others in their place.
+bool moves_fields(const Comparison& comparison, const Diversion& diversion, const std::set<binary::Touch>& fields) {
+  const binary::Behaviour& own =
+      own_behaviour(comparison.context, *diversion.intended.file, diversion.intended.symbol->value);
+  if (!std::ranges::includes(own.touches, fields)) return false;
+  const binary::Behaviour& other =
+      deep_behaviour(comparison.context, *comparison.meeting.captor, diversion.actual->value);
+  const auto is_unknown_to_own = [&](const binary::Touch& touch) {
+    return touch.place.origin == binary::origin_of_argument(0) && touch.size != 0 && !own.touches.contains(touch);
+  };
+  return other.is_complete && !std::ranges::includes(other.touches, fields) &&
+         std::ranges::any_of(other.touches, is_unknown_to_own);
+}
+
+/// The victim's own code looks inside what a replaced C function returns, where the replacement keeps other things.
 void find_inspected_result(Comparison& comparison) {
-  const Context& context = comparison.context;
   const Meeting& meeting = comparison.meeting;
   std::vector<Name> names;
   for (const Diversion* diversion : comparison.functions) {
-    if (!mangled(context, diversion->reference->name).is_cxx) names.push_back(diversion->reference->name);
+    if (!mangled(comparison.context, diversion->reference->name).is_cxx) names.push_back(diversion->reference->name);
   }
   if (names.empty()) return;
-  const auto missed_by = [&](const binary::Touch& field) {
-    const binary::Touch same{{binary::origin_of_argument(0), field.place.offset}, field.size};
-    return std::ranges::find_if(names, [&](Name name) {
-      const Diversion& diversion = *comparison.by_name.at(name);
-      const binary::Behaviour& own = own_behaviour(context, *diversion.intended.file, diversion.intended.symbol->value);
-      if (!own.touches.contains(same)) return false;
-      const binary::Behaviour& other = deep_behaviour(context, *meeting.captor, diversion.actual->value);
-      const auto is_unknown_to_own = [&](const binary::Touch& touch) {
-        return touch.place.origin == same.place.origin && touch.size == same.size && !own.touches.contains(touch);
-      };
-      return other.is_complete && !other.touches.contains(same) &&
-             std::ranges::any_of(other.touches, is_unknown_to_own);
-    });
-  };
   for (const Route& route : comparison.uses_of(names)) {
     if (route.function == 0) continue;
-    const binary::Behaviour& caller = own_behaviour(context, *meeting.victim, route.function);
-    for (const binary::Touch& field : caller.touches) {
-      const auto is_maker = [&](const Call& call) {
-        return field.place.origin == binary::origin_of_result(call.callee) &&
-               comparison.by_name.contains(Name(call.callee));
-      };
-      const auto maker =
-          field.size != 0 && field.place.offset > 0 ? std::ranges::find_if(caller.calls, is_maker) : caller.calls.end();
-      const auto user = maker != caller.calls.end() ? missed_by(field) : names.end();
+    const binary::Behaviour& caller = own_behaviour(comparison.context, *meeting.victim, route.function);
+    for (const Call& call : caller.calls) {
+      const Name maker(call.callee);
+      // One field tells nothing of which structure it is in.
+      const std::set<binary::Touch> fields =
+          comparison.by_name.contains(maker) ? fields_of_result(caller, maker) : std::set<binary::Touch>();
+      if (fields.size() < 2) continue;
+      const auto user = std::ranges::find_if(
+          names, [&](Name name) { return moves_fields(comparison, *comparison.by_name.at(name), fields); });
       if (user == names.end()) continue;
       Route crossing = route;
-      crossing.calls.back() = demangle(Name(maker->callee));
+      crossing.calls.back() = maker.str();
       const std::string difference =
-          concat(meeting.victim->label, " uses byte ", field.place.offset, " of what ", demangle(Name(maker->callee)),
-                 " returns, as its own ", demangle(*user), " does, and that of ", meeting.captor->label, " does not");
-      comparison.found.push_back({Mismatch::Kind::crossing, {Name(maker->callee)}, difference, crossing});
+          concat(meeting.victim->label, " uses byte ", fields.begin()->place.offset, " of what ", maker,
+                 " returns, as its own ", *user, " does, and that of ", meeting.captor->label, " does not");
+      comparison.found.push_back({Mismatch::Kind::crossing, {maker}, difference, crossing});
       return;
     }
   }

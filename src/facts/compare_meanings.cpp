@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include <unordered_set>
 #include "comparison.hpp"
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/text.hpp"
+#include "linkclash/binary/constants.hpp"
 #include "linkclash/binary/references.hpp"
 #include "linkclash/facts/meetings.hpp"
 #include "linkclash/facts/owners.hpp"
@@ -69,6 +71,46 @@ std::string miscast(const Comparison& comparison, const Diversion& diversion) {
   return {};
 }
 
+/// Functions that fetch something from Python into a variable of their own file, as NumPy's import_array does. The
+/// replacement fills another file's, and the victim's other code still reads its own.
+Differences stranding(const Comparison& comparison) {
+  static const std::array fetches = {Name("PyImport_ImportModule"), Name("PyCapsule_Import"),
+                                     Name("PyCapsule_GetPointer")};
+  const File& victim = *comparison.meeting.victim;
+  const binary::Object& object = *victim.object;
+  Differences found;
+  if (!knows_python(comparison.context, victim) || !binary::has_references(object)) return found;
+  std::unordered_set<std::uint64_t> replaced;
+  for (const Diversion* diversion : comparison.functions) replaced.insert(diversion->reference->value);
+  for (const Diversion* diversion : comparison.functions) {
+    const Symbol& own = *diversion->reference;
+    if (!own.defined || own.linkage != binary::Linkage::global || is_of_python(own.name)) continue;
+    // The fetch is often a static function of its own.
+    std::vector<std::uint64_t> parts = binary::references_of(object, own.value, own.size).calls;
+    parts.push_back(own.value);
+    const auto is_other = [&](std::uint64_t user) { return !replaced.contains(user) && !has(parts, user); };
+    const auto is_hidden_variable = [&](std::uint64_t constant) {
+      return constant > own.value && constant % sizeof(void*) == 0 && object.bytes_at(constant).empty() &&
+             std::ranges::any_of(binary::users_of(object, constant), is_other);
+    };
+    const auto is_own_variable = [&](Name name) {
+      const std::vector<const Symbol*> definitions = object.definitions(name);
+      return !definitions.empty() && is_variable(*definitions.front()) && !comparison.by_name.contains(name) &&
+             std::ranges::any_of(binary::users_of(object, std::array{name}), is_other);
+    };
+    const auto fills_variable = [&](std::uint64_t part) {
+      const binary::References used = binary::references_of(object, part);
+      return std::ranges::find_first_of(used.called, fetches) != used.called.end() &&
+             (std::ranges::any_of(used.addressed, is_own_variable) ||
+              std::ranges::any_of(binary::constants_in(object, part), is_hidden_variable));
+    };
+    if (std::ranges::any_of(parts, fills_variable))
+      found.emplace_back(own.name, concat(demangle(own.name), " would fill a variable of ", victim.label,
+                                          ", and fills that of ", comparison.meeting.captor->label));
+  }
+  return found;
+}
+
 /// This only indicates. Jansson and json-c have 2 of Jansson's 67 functions in common, where a copy of a library, even
 /// of a part that a linker chose, has far more.
 bool is_other_library(const Context& context, const File& intended, const File& captor) {
@@ -88,7 +130,8 @@ bool is_other_library(const Context& context, const File& intended, const File& 
 /// Two builds of one function call some of the same functions.
 bool are_strangers(const Comparison& comparison, const Diversion& diversion) {
   const Symbol& own = *diversion.intended.symbol;
-  if (mangled(comparison.context, own.name).is_cxx || comparison.context.components.library_of(own.name) != nullptr)
+  if (matches_any(comparison.context.rules.runtimes.replaceable, own.name) ||
+      mangled(comparison.context, own.name).is_cxx || comparison.context.components.library_of(own.name) != nullptr)
     return false;
   const File& captor = *comparison.meeting.captor;
   if (binary::is_same_code(*diversion.intended.file->object, own, *captor.object, *diversion.actual)) return false;
@@ -116,6 +159,7 @@ void compare_meanings(Comparison& comparison) {
   }
   comparison.add(Mismatch::Kind::miscast, wrong);
 
+  comparison.add(Mismatch::Kind::stranded, stranding(comparison));
   // The makers of a release have always run it beside what the process starts with.
   if (is_installed(*comparison.meeting.victim) && comparison.process.opening_of(comparison.meeting.to).first_new == 0)
     return;

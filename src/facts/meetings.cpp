@@ -1,10 +1,11 @@
 #include "linkclash/facts/meetings.hpp"
 
+#include <map>
 #include "linkclash/base/text.hpp"
+#include "linkclash/component/evidence.hpp"
 #include "linkclash/facts/owners.hpp"
 #include "linkclash/facts/reach.hpp"
 #include "linkclash/facts/runtimes.hpp"
-#include "linkclash/component/evidence.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -19,12 +20,16 @@ class Finder {
       : context_(context), process_(process), from_(from), victim_(process.file(from)) {}
 
   void add_to(std::vector<Meeting>& all) {
+    // A module that was linked with a static libpython gets the interpreter's instead, which is as it must be.
+    static const Name interpreter("Py_Initialize");
+    const bool has_spare_python = context_.modules != nullptr && from_ != 0 && victim_.object->defines(interpreter);
     std::vector<Meeting> meetings;
     for (const loader::Binding& binding : process_.map().contested(from_)) {
       // A copy relocation moves a library's variable into the program on purpose.
       if (binding.definition == nullptr || ((binding.definition->uses | binding.reference->uses) & binary::copy) != 0)
         continue;
-      if (!victim_.in_target && !is_accident(process_.file(binding.to), *binding.reference)) continue;
+      if (!victim_.in_target && !is_accident(binding.to, *binding.reference)) continue;
+      if (binding.to == 0 && has_spare_python) continue;
       auto meeting = std::ranges::find(meetings, binding.to, &Meeting::to);
       if (meeting == meetings.end()) meeting = meetings.insert(meeting, start(binding.to));
       const Symbol& reference = *binding.reference;
@@ -44,19 +49,45 @@ class Finder {
  private:
   Meeting start(Index to) {
     const File& captor = process_.file(to);
-    const bool is_habitual =
-        same_owner(victim_, captor) && (process_.opening_of(from_).entry == process_.opening_of(to).entry ||
-                                        has(linked(), to) || loads_both(process_.opening_of(from_).entry, captor));
-    return {.from = from_, .to = to, .victim = &victim_, .captor = &captor, .is_habitual = is_habitual};
+    Meeting meeting{.from = from_, .to = to, .victim = &victim_, .captor = &captor};
+    if (!same_owner(victim_, captor)) return meeting;
+    meeting.is_forced_global = is_installed(victim_) && is_global_by_anothers_flags(to);
+    meeting.is_habitual = meeting.is_forced_global ||
+                          process_.opening_of(from_).entry == process_.opening_of(to).entry || has(linked(), to) ||
+                          loads_both(process_.opening_of(from_).entry, captor);
+    return meeting;
   }
 
-  /// Whether a build takes a call between two of the system's libraries without meaning to. The C library's functions
-  /// are replaced on purpose, and a wrapper spells the name to find the function that it wraps.
-  bool is_accident(const File& captor, const Symbol& reference) {
-    if (!captor.in_target || captor.package != nullptr || reference.defined) return false;
+  /// Whether a build diverts a call of one of the system's libraries without meaning to. The C library's functions are
+  /// replaced on purpose, and a wrapper spells the name to find the function that it wraps.
+  bool is_accident(Index to, const Symbol& reference) {
+    const File& captor = process_.file(to);
+    if (captor.object == nullptr || is_c_library(context_, victim_) || is_c_library(context_, captor)) return false;
+    if (!captor.in_target)
+      return is_library_name(context_, reference.name) && reference.linkage == binary::Linkage::global &&
+             are_joined_by_build(to);
+    if (captor.package != nullptr || reference.defined) return false;
     const File* intended = intended_for(reference).file;
     return intended != nullptr && !is_c_library(context_, *intended) &&
            !component::has_constant(*captor.object, concat(reference.name, '\0'));
+  }
+
+  /// No library of the system needs both, so their distribution has never run them together.
+  bool are_joined_by_build(Index to) {
+    const auto [known, is_new] = joined_.try_emplace(to);
+    if (!is_new) return known->second;
+    const std::vector<Index> captors = with_users(process_.map(), to);
+    return known->second = std::ranges::none_of(with_users(process_.map(), from_), [&](Index user) {
+             return !process_.file(user).in_target && has(captors, user);
+           });
+  }
+
+  /// Whether another package has changed the flags that Python opens modules with, and left them so.
+  [[nodiscard]] bool is_global_by_anothers_flags(Index index) const {
+    const process::Opening& opening = process_.opening_of(index);
+    return opening.flags.global && !opening.flags_set_at.file.empty() &&
+           opening.flags_set_at.file != opening.where.file &&
+           context_.environment.owner(opening.flags_set_at.file) != process_.file(index).package;
   }
 
   bool loads_both(const process::Entry* entry, const File& captor) const {
@@ -93,6 +124,7 @@ class Finder {
   Index from_;
   const File& victim_;
   std::vector<Index> linked_;
+  std::map<Index, bool> joined_;
 };
 
 }  // namespace
@@ -101,7 +133,8 @@ std::vector<Meeting> meetings_in(const Context& context, const process::Process&
   std::vector<Meeting> meetings;
   for (Index from = 0; from < process.map().size(); ++from) {
     const File& file = process.file(from);
-    if (file.in_target || (file.object != nullptr && context.modules == nullptr)) Finder(context, process, from).add_to(meetings);
+    if (file.in_target || (file.object != nullptr && context.modules == nullptr))
+      Finder(context, process, from).add_to(meetings);
   }
   return meetings;
 }

@@ -140,8 +140,14 @@ const std::vector<const File*>& copies_steered_by(const Context& context, const 
   return context.memo.of(&variable, [&] {
     std::vector<const File*> copies;
     const auto holding = std::ranges::find(context.inventory, variable.library, &component::Holding::name);
-    if (holding == context.inventory.end()) return copies;
-    for (const component::Holder& holder : holding->holders) copies.push_back(context.catalog.files()[holder.file]);
+    for (const component::Holder& holder :
+         holding != context.inventory.end() ? holding->holders : std::vector<component::Holder>())
+      copies.push_back(context.catalog.files()[holder.file]);
+    // The inventory lacks what only a search has found, such as the system's copy.
+    const ruleset::Library* library = context.rules.find_library(variable.library);
+    for (const File* file : library != nullptr ? context.catalog.known() : std::vector<const File*>()) {
+      if (file->object != nullptr && matches_any(library->files, stable_file_name(file->path))) add_once(copies, file);
+    }
     return copies;
   });
 }

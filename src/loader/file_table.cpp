@@ -48,8 +48,8 @@ const Probe& FileTable::probe(const std::string& path) {
     const source::Status status = tree().status(path);
     if (status.kind == source::FileKind::file) result = take_in(path, status.id, is_users_own(path));
     if (result.file != nullptr && result.file->in_target) {
-      std::vector<const File*>& longer = targets_.emplace_back(targets_.back());
-      longer.insert(std::ranges::upper_bound(longer, path, {}, &File::path), result.file);
+      // At the end, since the inventory goes by places in the list.
+      targets_.emplace_back(targets_.back()).push_back(result.file);
     }
   }
   return probes_[path] = std::move(result);

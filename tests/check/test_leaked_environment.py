@@ -50,3 +50,14 @@ def test_data_of_another_release(venv, tmp_path, major, fails):
     assert venv.run("import beta; beta.atlas_open()").status == 0
     assert (venv.run("import alpha, beta; beta.atlas_open()").status != 0) == fails
     assert [(f["rule"], f["packages"]) for f in report.problems] == fails * [("leaked-environment", ["alpha", "beta"])]
+
+
+def test_data_of_another_installation(venv, tmp_path):
+    own = elf.shared(tmp_path / "libatlas-11111111.so", ATLAS.format(major=2))
+    native_package(venv, "beta", "int atlas_open(void);", functions=["atlas_open"], bundles=[own])
+    rules = write_files(tmp_path / "rules", RULES)
+    data = write_files(tmp_path / "system", {"maps": "1"})
+
+    assert venv.run("import beta; beta.atlas_open()", env={"ATLAS_DATA": data}).status != 0
+    assert scan(venv, "--rules", rules, f"--env=ATLAS_DATA={data}").one("leaked-environment")["packages"] == ["beta"]
+    assert not scan(venv, "--rules", rules).problems

@@ -1,7 +1,7 @@
 import pytest
 
 from check.packages import LOADS_GLOBALLY, LOADS_LOCALLY, native_package
-from support import ROOT, call, elf, scan, write, write_files
+from support import ROOT, call, elf, run, scan, write, write_files
 
 ENGINE = (ROOT / "tests/samples/sources/engine.c").read_text()
 
@@ -180,3 +180,42 @@ def test_a_split_that_takes_one_particular_submodule_is_a_warning(venv, tmp_path
 
     assert venv.run("import alpha.usual, alpha.inner, beta; beta.work()").status == 0
     assert [(f["severity"], f["bad_order"]) for f in scan(venv).problems] == [("warning", ["alpha.inner", "beta"])]
+
+
+FETCHES_API = """
+void* PyCapsule_Import(const char*, int);
+static void** table;
+void fetch_api(void) { table = PyCapsule_Import("datetime.datetime_CAPI", 0); }
+static int works(void) { return *table != 0; }
+char padding[300000] = {1};
+"""
+
+
+@pytest.mark.parametrize(("flags", "fails"), [([], True), (["-fvisibility=hidden"], False)])
+def test_flags_that_are_left_behind_make_one_packages_modules_capture_each_other(venv, tmp_path, flags, fails):
+    modules = {
+        f"beta/{name}.so": elf.extension(
+            tmp_path / f"{name}.so", FETCHES_API, init="fetch_api();", functions=["works"], flags=flags
+        )
+        for name in ("one", "two")
+    }
+    venv.install("beta", {"beta/__init__.py": "from . import one, two", **modules})
+    native_package(venv, "alpha", python=LOADS_GLOBALLY.rpartition("sys.setdlopenflags")[0])
+
+    assert venv.run("import beta, alpha; beta.two.works()").status == 0
+    assert (venv.run("import alpha, beta; beta.two.works()").status != 0) == fails
+    assert [finding["safe_order"] for finding in scan(venv).errors] == fails * [["beta", "alpha"]]
+
+
+@pytest.mark.parametrize(("second", "fails"), [("long", True), ("int", False)])
+def test_two_libraries_outside_the_build_that_it_links_together(tmp_path, second, fails):
+    users = []
+    for name, index in (("one", "int"), ("two", second)):
+        source = f"void order({index}* all) {{ all[0] = 7, all[1] = 8; }}"
+        library = elf.shared(tmp_path / f"opt/liborder{name}.so", source)
+        source = f"void order(); int {name}(void) {{ {index} all[2] = {{0}}; order(all); return all[0] != 7; }}"
+        users.append(elf.shared(tmp_path / f"opt/lib{name}.so", source, needs=[library], rpath="$ORIGIN"))
+    source = "int one(void), two(void); int main(void) { return one() || two(); }"
+    app = elf.executable(tmp_path / "build/app", source, needs=users, rpath=str(tmp_path / "opt"))
+
+    assert (run(app).status != 0) == fails == bool(scan(tmp_path / "build").errors)

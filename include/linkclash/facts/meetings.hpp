@@ -22,9 +22,11 @@ struct Meeting {
   std::vector<Diversion> diversions;
   /// One package's files, which one import loads. Its makers have run them so, and only a proof outweighs that.
   bool is_habitual = false;
+  bool is_forced_global = false;  ///< Another package has left flags behind that make the captor global.
 };
 
-/// One for each file of the target, and each file that takes some of its references.
+/// One for each file of the target, and each file that takes some of its references. In a build, also for each
+/// library of the system whose references the build diverts.
 std::vector<Meeting> meetings_in(const Context& context, const process::Process& process);
 
 const MangledName& mangled(const Context& context, Name name);

@@ -18,6 +18,7 @@ struct Mismatch {
     too_old,    ///< The victim checks the release that it gets, and refuses this one.
     miscast,    ///< The name stands for another kind of thing: code for a variable, or another module's set-up.
     namesake,   ///< Unrelated functions share a name.
+    stranded,   ///< A module's own copy would have set up a private variable, which its other code reads.
     resized,    ///< A shared variable or vtable has two sizes.
     layout,     ///< A function and its replacement, or two users of a shared variable, disagree on a layout.
     exception,  ///< The replacement throws a type that the victim does not know.

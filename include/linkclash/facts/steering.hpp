@@ -17,7 +17,7 @@ struct Setting {
 /// As the process ends up with it, after the activation scripts of a conda environment.
 Setting setting_of(const Context& context, const process::Process& process, const ruleset::SteeringVariable& variable);
 
-/// The target's files that hold a copy of the variable's library.
+/// The files that hold a copy of the variable's library.
 const std::vector<const loader::File*>& copies_steered_by(const Context& context,
                                                           const ruleset::SteeringVariable& variable);
 

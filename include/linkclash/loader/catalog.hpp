@@ -57,7 +57,8 @@ class Catalog {
   /// Whether the system's libraries are read from the tree. If not, the platform's guaranteed ones are assumed.
   [[nodiscard]] bool sees_system() const;
 
-  /// The target's readable executables and shared objects, of any architecture, sorted by path.
+  /// The target's readable executables and shared objects, of any architecture, sorted by path. The user's own
+  /// libraries that only a search finds come after them.
   [[nodiscard]] std::span<const File* const> files() const;
   /// Those, and every other file that a search has found so far, by id.
   [[nodiscard]] std::vector<const File*> known() const;

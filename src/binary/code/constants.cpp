@@ -28,6 +28,11 @@ std::vector<std::uint64_t> users_of(const Object& object, std::span<const Name> 
   });
 }
 
+std::vector<std::uint64_t> users_of(const Object& object, std::uint64_t address) {
+  if (!code::Walker::can_walk(object)) return {};
+  return empty_if_damaged([&] { return code::functions_at(object, code::referrers(object, std::array{address})); });
+}
+
 std::vector<std::uint64_t> constants_in(const Object& object, std::uint64_t function) {
   constexpr std::uint64_t most_bytes = 8 << 10;
   if (!code::Walker::can_walk(object)) return {};
@@ -39,7 +44,7 @@ std::vector<std::uint64_t> constants_in(const Object& object, std::uint64_t func
     for (std::uint64_t address = function; address < std::min(listed_end, function + most_bytes);) {
       const code::Instruction instruction = decoder.decode(image.memory().code_at(address), address);
       for (const code::Step& step : instruction.steps) {
-        for (const code::Operand& operand : {step.left, step.right}) {
+        for (const code::Operand& operand : {step.target, step.left, step.right}) {
           const bool is_absolute = operand.kind == code::Operand::Kind::in_memory && operand.base == code::no_register;
           if (is_absolute || operand.kind == code::Operand::Kind::constant) add_once(constants, operand.number);
         }

@@ -49,6 +49,31 @@ Conflict conflict_of(const SteeringVariable& variable, const File& served, const
   return variable.reads_older && Version(one) < Version(other) ? Conflict::none : Conflict::indicated;
 }
 
+/// A wheel brings the data of its own release. What the environment names instead is for some other installation.
+void judge_foreign_data(const Context& context, const process::Process& process, const SteeringVariable& variable,
+                        Hazards& hazards) {
+  const auto set = context.environment.variables.find(variable.name);
+  if (variable.names_plug_ins || variable.reads_older || set == context.environment.variables.end() ||
+      !context.environment.tree->is_directory(set->second) ||
+      facts::setting_of(context, process, variable).served != nullptr)
+    return;
+  for (const File* reader : facts::copies_steered_by(context, variable)) {
+    const loader::Index index = process.map().index_of(*reader);
+    if (index == loader::none || reader->package == nullptr || reader->package->manager != environment::Manager::pip)
+      continue;
+    Hazard hazard("leaked-environment", Conflict::indicated, Reach::on_use,
+                  concat(variable.name, ' ', facts::owner_identity(*reader, *reader)));
+    hazard.message = concat(variable.name, " sends the ", variable.library, " in ", facts::owner_name(*reader),
+                            " to the data of another installation");
+    hazard.effect = variable.effect;
+    hazard.fix = concat("Remove ", variable.name, " from the environment, so that ", facts::owner_name(*reader),
+                        " uses its own.");
+    hazard.detail("set by", concat("the environment, to ", set->second))
+        .doubt("the folder does not show which release it is for");
+    hazards.push_back(hazard.show(process, index, "reads it"));
+  }
+}
+
 void judge(const Context& context, const process::Process& process, const SteeringVariable& variable,
            Hazards& hazards) {
   const std::vector<const File*>& copies = facts::copies_steered_by(context, variable);
@@ -86,7 +111,10 @@ void judge(const Context& context, const process::Process& process, const Steeri
 }
 
 void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
-  for (const SteeringVariable& variable : context.rules.abi.variables) judge(context, process, variable, hazards);
+  for (const SteeringVariable& variable : context.rules.abi.variables) {
+    judge(context, process, variable, hazards);
+    judge_foreign_data(context, process, variable, hazards);
+  }
 }
 
 }  // namespace

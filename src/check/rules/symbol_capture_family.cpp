@@ -72,7 +72,14 @@ Index intruder_among(const process::Process& process, Index caller, const Family
     if (!has(linked, copy)) return copy;
   }
   for (const auto& [copy, name] : reached) {
-    if (process.file(caller).package == nullptr && !is_the_library(calls, process.file(copy))) return copy;
+    // A companion, such as HDF5's high-level library, has names of the family that no other file has.
+    const auto has_too = [&, &copy = copy, &name = name](const auto& other) {
+      return other.first != copy && process.file(other.first).object != nullptr &&
+             process.file(other.first).object->defines(name);
+    };
+    if (process.file(caller).package == nullptr && !is_the_library(calls, process.file(copy)) &&
+        std::ranges::any_of(reached, has_too))
+      return copy;
   }
   return loader::none;
 }
