@@ -117,7 +117,8 @@ void find_inspected_result(Comparison& comparison) {
   for (const Diversion* diversion : comparison.functions) {
     if (!mangled(comparison.context, diversion->reference->name).is_cxx) names.push_back(diversion->reference->name);
   }
-  if (names.empty()) return;
+  // In a library that others need, the code that looks inside is the library's own, and is replaced with the rest.
+  if (names.empty() || with_users(comparison.process.map(), meeting.from).size() > 1) return;
   for (const Route& route : comparison.uses_of(names)) {
     if (route.function == 0) continue;
     const binary::Behaviour& caller = own_behaviour(comparison.context, *meeting.victim, route.function);

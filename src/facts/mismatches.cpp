@@ -3,6 +3,7 @@
 #include <map>
 
 #include "comparison.hpp"
+#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/version.hpp"
 #include "linkclash/binary/references.hpp"
@@ -90,6 +91,24 @@ void compare_releases(Comparison& comparison) {
   }
 }
 
+/// A library with no signature still says in its SONAME when it has broken its ABI.
+void compare_sonames(Comparison& comparison) {
+  const loader::File& captor = *comparison.meeting.captor;
+  Differences differences;
+  for (const Diversion* diversion :
+       abi_number(captor).empty() ? std::vector<const Diversion*>() : comparison.functions) {
+    const auto& [file, own] = diversion->intended;
+    const Name soname = file->object->header().soname;
+    if (own->linkage == binary::Linkage::global && !abi_number(*file).empty() &&
+        abi_number(*file) != abi_number(captor) &&
+        stable_file_name(soname) == stable_file_name(captor.object->header().soname) &&
+        comparison.context.components.library_of(own->name) == nullptr)
+      differences.emplace_back(
+          own->name, concat(own->name, " is meant for ", soname, ", and lands in ", captor.object->header().soname));
+  }
+  comparison.add(Mismatch::Kind::release, differences);
+}
+
 std::vector<Mismatch> compare(const Context& context, const process::Process& process, const Meeting& meeting) {
   Comparison comparison{context, process, meeting};
   for (const Diversion& diversion : meeting.diversions) {
@@ -102,6 +121,7 @@ std::vector<Mismatch> compare(const Context& context, const process::Process& pr
   compare_variables(comparison);
   compare_functions(comparison);
   compare_releases(comparison);
+  compare_sonames(comparison);
   return std::move(comparison.found);
 }
 

@@ -21,6 +21,8 @@ using loader::Index;
 
 /// For each of the two reaches. It takes about half a second to search this much.
 constexpr std::uint64_t most_bytes = 48 << 20;
+/// Of those, in the object's users. They are the same for many objects, and all that they take from it counts as a use.
+constexpr std::uint64_t most_bytes_of_users = 6 << 20;
 constexpr std::size_t most_calls_shown = 8;
 
 const binary::References& references(const Context& context, const File& file, std::uint64_t address,
@@ -172,10 +174,12 @@ class Walk {
     for (std::uint64_t bytes = 0; !queue.empty(); queue.pop_front()) {
       if (routes_.size() >= most || bytes > most_bytes) return false;
       const Stop& next = queue.front();
+      if (next.object != objects_.front() && bytes_of_users_ > most_bytes_of_users) continue;
       if (!seen_.insert((static_cast<std::uint64_t>(next.object) << 40) ^ next.address).second) continue;
       const Stop& stop = visited_.emplace_back(next);
       const binary::References& found = references(context_, process_.file(stop.object), stop.address, stop.size);
       bytes += found.bytes;
+      bytes_of_users_ += stop.object != objects_.front() ? found.bytes : 0;
       Queue& by_pointer = stop.is_from_main ? queue : on_use_;
       for (const std::uint64_t callee : found.calls) go(queue, stop, stop.object, callee, 0);
       for (const std::uint64_t target : found.pointers) go(by_pointer, stop, stop.object, target, 0);
@@ -195,6 +199,8 @@ class Walk {
   }
 
   void cross(Queue& queue, const Stop& from, Name name) {
+    const std::uint64_t way = (std::uint64_t{name.id()} << 1) | static_cast<std::uint64_t>(&queue == &at_load_);
+    if (!crossed_.insert((static_cast<std::uint64_t>(from.object) << 40) ^ way).second) return;
     const Symbol* reference = reference_named(context_, process_.file(from.object), name);
     const loader::Binding binding =
         reference != nullptr ? process_.map().bind(from.object, *reference) : loader::Binding();
@@ -227,6 +233,8 @@ class Walk {
   std::unordered_set<Name> symbols_;
   std::vector<bool> is_walked_;
   bool may_have_handed_out_ = false;
+  std::uint64_t bytes_of_users_ = 0;
+  std::unordered_set<std::uint64_t> crossed_;  ///< By object, name and queue.
   Queue at_load_;
   Queue on_use_;
   std::deque<Stop> visited_;

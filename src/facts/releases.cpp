@@ -67,6 +67,12 @@ bool Releases::differ() const { return known() && Version(one) != Version(other)
 
 bool Releases::incompatible() const { return known() && !component::same_abi(*library, one, other); }
 
+std::string abi_number(const loader::File& file) {
+  const std::string_view soname = file.object->header().soname;
+  const std::size_t at = soname.find(".so.");
+  return at != std::string_view::npos ? std::string(split(soname.substr(at + 4), '.').front()) : "";
+}
+
 Releases releases_of(const Context& context, const ruleset::Library* library, const loader::File& one,
                      const loader::File& other) {
   const auto version_in = [&](const loader::File& file) {

@@ -62,6 +62,7 @@ class EntrySearch {
   EntrySearch(Analyser& analyser, const environment::Package& package)
       : analyser_(analyser), target_(analyser.target()) {
     for (const auto& file : package.files) classify(file.path);
+    drop_spare_standard_modules();
     separate_libraries();
   }
 
@@ -109,6 +110,19 @@ class EntrySearch {
     } else if (!is_source) {
       libraries_.push_back(path);
     }
+  }
+
+  /// A tool that freezes applications ships Python's own extension modules, in a folder that is no package.
+  void drop_spare_standard_modules() {
+    std::set<std::string_view> folders;
+    for (const ModuleFile& file : extensions_) {
+      const std::string_view parent = parent_name(file.name);
+      if (!parent.empty() && is_standard_module(leaf_name(file.name), target_.python().minor, true) &&
+          target_.finder.locate(top_name(parent)).kind == Module::Kind::namespace_package &&
+          target_.finder.locate(parent).kind == Module::Kind::namespace_package)
+        folders.insert(dir_name(file.path));
+    }
+    std::erase_if(extensions_, [&](const ModuleFile& file) { return folders.contains(dir_name(file.path)); });
   }
 
   /// A library may be named like an extension module, and be opened with ctypes.

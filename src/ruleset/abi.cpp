@@ -37,13 +37,15 @@ VersionCheck read_version_check(const Table& table) {
 }
 
 Interface read_interface(const Table& table) {
-  table.allow({"name", "module", "used", "current", "provider", "effect", "level_text", "level_headers", "level"});
+  table.allow(
+      {"name", "module", "used", "current", "provider", "effect", "on_use", "level_text", "level_headers", "level"});
   return {.name = table.text("name"),
           .module = table.text("module"),
           .used = table.text("used"),
           .current = table.text("current"),
           .provider = table.text("provider"),
           .effect = table.text("effect"),
+          .on_use = table.flag("on_use"),
           .level_text = table.text_or("level_text"),
           .level_headers = table.texts("level_headers"),
           .level = optional_regex(table, "level")};

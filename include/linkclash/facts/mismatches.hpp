@@ -42,6 +42,9 @@ struct Releases {
   /// They differ in a part of the version that the library's ABI depends on.
   [[nodiscard]] bool incompatible() const;
 };
+/// The part of a SONAME that changes with the ABI: 5 for libhwloc.so.5. Empty when it has none.
+std::string abi_number(const loader::File& file);
+
 Releases releases_of(const Context& context, const ruleset::Library* library, const loader::File& one,
                      const loader::File& other);
 

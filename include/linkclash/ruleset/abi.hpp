@@ -31,6 +31,7 @@ struct Interface {
   std::string current;   ///< and one that only those built for the new generation do.
   std::string provider;  ///< The extension module that only the new generation has.
   std::string effect;
+  bool on_use = false;                     ///< A module fetches it when it first needs it, and not at import.
   std::string level_text;                  ///< Part of the complaint that a user formats with the level that it needs.
   std::vector<std::string> level_headers;  ///< From the module's folder. One of them states the level that it offers,
   Regex level;                             ///< in hexadecimal.

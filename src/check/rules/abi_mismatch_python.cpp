@@ -8,7 +8,7 @@
 namespace linkclash::check {
 namespace {
 
-void report(const Context& context, const facts::RefusedModule& refused, Hazards& hazards) {
+void report(const Context& context, const facts::RefusedModule& refused, bool on_use, Hazards& hazards) {
   const loader::File& file = *refused.file;
   const auto entries = context.simulator.entries_loading(file);
   if (entries.empty()) return;
@@ -16,16 +16,16 @@ void report(const Context& context, const facts::RefusedModule& refused, Hazards
   const loader::Index index = process.map().index_of(file);
   const std::string owner = facts::owner_name(file);
   // A library that is no module fetches the interface when it is first needed.
-  const bool is_module = binary::is_module(*file.object, file.path);
-  Hazard hazard("abi-mismatch", Conflict::proven, is_module ? Reach::at_load : Reach::on_use,
+  const bool is_at_import = !on_use && binary::is_module(*file.object, file.path);
+  Hazard hazard("abi-mismatch", Conflict::proven, is_at_import ? Reach::at_load : Reach::on_use,
                 concat(facts::owner_identity(file, file), ' ', normal_package_name(refused.provider->name)));
-  if (is_module && process.opening_of(index).guarded)
+  if (is_at_import && process.opening_of(index).guarded)
     hazard.doubt("the code catches a failed import, and may go on without it");
   if (entries.front()->is_private()) hazard.doubt("nothing is known to import the module");
   hazard.message = concat(owner, " was built for ", refused.built_for, ", and ",
                           facts::name_and_version(*refused.provider), " is installed");
   hazard.effect =
-      concat(is_module ? concat("import ", entries.front()->name) : "its first use", " fails with ", refused.effect);
+      concat(is_at_import ? concat("import ", entries.front()->name) : "its first use", " fails with ", refused.effect);
   hazard.fix = concat("Install a release of ", owner, " that was built for this ", refused.provider->name,
                       ", or the release of ", refused.provider->name, " that it was built for.");
   hazard.difference = refused.difference;
@@ -36,9 +36,9 @@ void report(const Context& context, const facts::RefusedModule& refused, Hazards
 void audit(const Context& context, Hazards& hazards) {
   for (const ruleset::Interface& interface : context.rules.abi.interfaces) {
     for (const facts::RefusedModule& refused : facts::refused_by_interface(context, interface))
-      report(context, refused, hazards);
+      report(context, refused, interface.on_use, hazards);
   }
-  for (const facts::RefusedModule& refused : facts::refused_by_size(context)) report(context, refused, hazards);
+  for (const facts::RefusedModule& refused : facts::refused_by_size(context)) report(context, refused, false, hazards);
 }
 
 }  // namespace

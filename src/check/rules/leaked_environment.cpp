@@ -29,12 +29,6 @@ void contest(const Context& context, Contests& contests) {
   }
 }
 
-std::string abi_number(const File& file) {
-  const std::string_view soname = file.object->header().soname;
-  const std::size_t at = soname.find(".so.");
-  return at != std::string_view::npos ? std::string(split(soname.substr(at + 4), '.').front()) : "";
-}
-
 /// A plug-in brings the copy that it was linked to, unless the reader answers to that name.
 Conflict conflict_of(const SteeringVariable& variable, const File& served, const File& reader,
                      const facts::Releases& releases) {
@@ -43,8 +37,8 @@ Conflict conflict_of(const SteeringVariable& variable, const File& served, const
     return is_one_name && !releases.differ() ? Conflict::none : Conflict::indicated;
   }
   // Where a release cannot be read, the numbers of the SONAMEs still put the copies in order.
-  const std::string one = releases.known() ? releases.one : abi_number(served);
-  const std::string other = releases.known() ? releases.other : abi_number(reader);
+  const std::string one = releases.known() ? releases.one : facts::abi_number(served);
+  const std::string other = releases.known() ? releases.other : facts::abi_number(reader);
   if (releases.known() ? !releases.incompatible() : one.empty() || other.empty() || one == other) return Conflict::none;
   return variable.reads_older && Version(one) < Version(other) ? Conflict::none : Conflict::indicated;
 }

@@ -1,6 +1,7 @@
 // A file's references land in another file's definitions, so it runs a mixture of two copies of one library, or of two
 // libraries that chose one name. That is harmless when the copies agree, or when a C interface is replaced whole.
 // dyld does this to weak definitions only, and there the rule is weak-coalescing.
+#include <map>
 #include "../build_targets.hpp"
 #include "../mismatch_hazards.hpp"
 #include "linkclash/base/path.hpp"
@@ -87,7 +88,13 @@ void name_library(const Context& context, const Meeting& meeting, const std::vec
 }
 
 void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
+  // Two copies of a large toolkit meet in hundreds of pairs of files, which all make one finding. Once some show
+  // harm, a few more may prove it.
+  constexpr int most_harmful = 6;
+  std::map<std::string, int> harmful;
   for (const Meeting& meeting : facts::meetings_in(context, process)) {
+    int& shown = harmful[facts::owner_identity(*meeting.captor, *meeting.victim)];
+    if (shown >= most_harmful) continue;
     std::vector<const Diversion*> lost;
     for (const Diversion& diversion : meeting.diversions) {
       if (facts::is_library_name(context, diversion.reference->name)) lost.push_back(&diversion);
@@ -98,6 +105,8 @@ void inspect(const Context& context, const process::Process& process, Hazards& h
       return word(context, process, meeting, lost, conflict, reach);
     };
     Hazards found = hazards_at(context, process, meeting, wording);
+    shown +=
+        static_cast<int>(std::ranges::any_of(found, [](const Hazard& each) { return each.reach >= Reach::on_use; }));
     if (found.empty() && !meeting.is_habitual && is_noteworthy(lost.front()))
       found.push_back(wording(Conflict::none, Reach::unknown));
     for (Hazard& hazard : found) {
