@@ -6,6 +6,7 @@
 #include <set>
 #include "comparison.hpp"
 #include "linkclash/base/demangle.hpp"
+#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/references.hpp"
 #include "linkclash/facts/behaviours.hpp"
@@ -142,6 +143,15 @@ void find_inspected_result(Comparison& comparison) {
   }
 }
 
+/// Whether two files end in one full version, as in .so.7.8.1.
+bool name_one_release(const File& one, const File& other) {
+  const auto version = [](const File& file) {
+    const std::string_view name = base_name(file.path);
+    return name.substr(std::min(name.find(".so."), name.size()));
+  };
+  return std::ranges::count(version(one), '.') > 3 && version(one) == version(other);
+}
+
 /// A type that the replacement throws, and that the victim has never heard of and so cannot catch.
 std::string_view strange_exception(const Comparison& comparison, const Diversion& diversion) {
   static const Name throws("__cxa_throw");
@@ -166,8 +176,13 @@ void compare_functions(Comparison& comparison) {
   Differences exceptions;
   std::unordered_map<Name, Dispute> disputes;
   std::vector<Name> disputed;
+  // Two builds of one release can differ only by their options, which then show in any fair part of it.
+  constexpr std::size_t fair_part = 100;
+  const std::size_t stride = std::max<std::size_t>(comparison.functions.size() / fair_part, 1);
+  std::size_t place = 0;
   for (const Diversion* diversion : comparison.functions) {
     if (diversion->actual->type != binary::SymbolType::function) continue;
+    if (place++ % stride != 0 && name_one_release(*diversion->intended.file, captor)) continue;
     const Name name = diversion->reference->name;
     const bool is_cxx = mangled(comparison.context, name).is_cxx;
     if (const auto about = disagreement(comparison.context, diversion->intended, {&captor, diversion->actual})) {
