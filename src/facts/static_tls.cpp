@@ -38,6 +38,7 @@ std::vector<StaticTlsUser> static_tls_users(const Context& context) {
     if (area.used > 0) all.push_back({entry, area.used, area.capacity});
   }
   std::ranges::stable_sort(all, std::greater(), &StaticTlsUser::bytes);
+  std::ranges::stable_partition(all, [](const StaticTlsUser& user) { return !user.entry->is_private(); });
   std::vector<StaticTlsUser> users;
   std::set<const File*> covered;
   for (StaticTlsUser& user : all) {

@@ -154,6 +154,10 @@ std::string tally(const std::vector<Finding>& findings, Severity least) {
 
 std::string describe(const Summary& summary, const Unchecked& unchecked) {
   std::string text = concat("Audited ", summary.name);
+  // A manifest's name ends in the Python and platform that were asked for, and the description says what those are.
+  if (const std::size_t asked = text.rfind(" (Python ");
+      asked != std::string::npos && summary.description.starts_with("Python "))
+    text.erase(asked);
   if (!summary.description.empty()) text += concat(" (", summary.description, ')');
   text += summary.packages > 0 ? concat(": ", counted(summary.packages, "package"), ", ") : ": ";
   if (summary.binaries == 0 && unchecked.empty()) return text + "pure Python, with no native code to clash.";

@@ -15,8 +15,7 @@ using process::Entry;
 std::uint64_t block_size(const File& file) { return file.object->header().tls_size; }
 
 /// It can take many entries to fill the area, and one that has room when it is early may have none when it is last.
-void contest_users(const Context& context, Contests& contests) {
-  const std::vector<facts::StaticTlsUser> users = facts::static_tls_users(context);
+void contest_users(const std::vector<facts::StaticTlsUser>& users, Contests& contests) {
   scenario::Order all;
   std::uint64_t bytes = 0;
   for (const facts::StaticTlsUser& user : users) {
@@ -59,7 +58,11 @@ void contest_hosts(const Context& context, const Entry& plug_in, Contests& conte
 }
 
 void contest(const Context& context, Contests& contests) {
-  contest_users(context, contests);
+  std::vector<facts::StaticTlsUser> users = facts::static_tls_users(context);
+  contest_users(users, contests);
+  // A failure that takes no private module is the surer one.
+  std::erase_if(users, [](const facts::StaticTlsUser& user) { return user.entry->is_private(); });
+  contest_users(users, contests);
   for (const Entry* entry : context.simulator.entries()) {
     if (entry->kind == Entry::Kind::library) contest_hosts(context, *entry, contests);
   }

@@ -58,6 +58,9 @@ Hazard word(const Context& context, const process::Process& process, const Meeti
   hazard.show(process, meeting.to, is_coalesced ? "loaded first, wins" : "found first, wins");
   hazard.show(process, meeting.from,
               concat("loses ", counted(lost.size(), "symbol"), lost.front()->reference->defined ? " of its own" : ""));
+  if (harms && is_coalesced && !facts::same_owner(*meeting.victim, *meeting.captor))
+    hazard.detail("spared",
+                  "the package that is imported first; the files do not show whether you use the other's copy");
   hazard.show_promotion(context.environment, process, meeting.to);
   const process::Opening* promotion = process.promotion_of(meeting.to);
   if (harms && promotion != nullptr && promotion->first_new > 0) {
