@@ -18,9 +18,10 @@ auto timed(const char* name, const Step& step) {
 
 }  // namespace
 
-Audit::Audit(Options options, binary::Reader reader) : options_(std::move(options)) {
+Audit::Audit(Options options, binary::Reader reader, const manifest::Installation* installed)
+    : options_(std::move(options)) {
   rules_ = timed("load rules", [&] { return ruleset::load_rules(options_.rule_folders); });
-  subjects_ = open_subjects(options_, rules_, reader);
+  subjects_ = open_subjects(options_, rules_, reader, installed);
 }
 
 void Audit::run(check::Checks checks) {

@@ -23,6 +23,8 @@ void open_installed(Installation installed, const std::string& wheel, Options op
   if (!wheel.empty()) options.targets.push_back(wheel);
   for (environment::Environment& environment : environment::open_targets(options)) {
     environment.name = installation->name();
+    if (installation->is_for_this_machine && environment.on_host && environment.platform.loader == LoaderKind::glibc)
+      environment.has_system = true;
     for (const manifest::Omission& omission : installation->manifest.omissions) {
       environment.gaps.push_back({.kind = environment::Gap::Kind::skipped,
                                   .path = omission.where.file,
@@ -113,6 +115,12 @@ void open_against(const Options& options, const ruleset::RuleSet& rules, std::ve
 }
 
 }  // namespace
+
+std::vector<Opened> open_installation(manifest::Installation installed, const Options& options) {
+  std::vector<Opened> all;
+  open_installed(std::move(installed), "", options, all);
+  return all;
+}
 
 std::vector<Opened> open_all(const Options& options, const ruleset::RuleSet& rules) {
   std::vector<Opened> all;

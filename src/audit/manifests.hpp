@@ -14,6 +14,8 @@ struct Opened {
 
 std::vector<Opened> open_all(const Options& options, const ruleset::RuleSet& rules);
 
+std::vector<Opened> open_installation(manifest::Installation installed, const Options& options);
+
 /// Names the manifest in place of the scratch folder, and points the finding at the line of a pin.
 void point_at_manifest(const Provenance& provenance, Finding& finding);
 std::string shown_path(const Provenance& provenance, const std::string& path);

@@ -202,11 +202,7 @@ class Search {
       if (contains(each.text, ".whl")) pinned.requirements.push_back(each);
     }
     const manifest::Installation installed = manifest::install(std::move(pinned), machine_, search_.options.temp_dir);
-    Options options = search_.options;
-    options.targets = {installed.folder};
-    options.python_versions.clear();
-    options.python_platforms.clear();
-    Audit audit(options);
+    Audit audit(search_.options, binary::Reader::mapped, &installed);
     audit.run();
     Errors errors = search_.errors_of(audit);
     if (!installed.manifest.omissions.empty() || !audit.report().complete()) {

@@ -80,9 +80,9 @@ Loads::Loads(const Binaries& binaries, const Options& options, const ruleset::Ru
 }
 
 std::vector<std::unique_ptr<Subject>> open_subjects(const Options& options, const ruleset::RuleSet& rules,
-                                                    binary::Reader reader) {
+                                                    binary::Reader reader, const manifest::Installation* installed) {
   std::optional<StageTimer> timer(std::in_place, "open targets");
-  std::vector<Opened> opened = open_all(options, rules);
+  std::vector<Opened> opened = installed != nullptr ? open_installation(*installed, options) : open_all(options, rules);
   timer.emplace("read headers");
   std::vector<std::unique_ptr<Subject>> subjects;
   const auto add = [&](environment::Environment environment, Provenance provenance) {

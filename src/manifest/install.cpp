@@ -175,6 +175,7 @@ Installation install(Manifest manifest, const Machine& machine, const std::strin
   if (machine.python.find_first_not_of("0123456789.") != std::string::npos)
     fail("--python-version takes a number such as 3.12, not '", machine.python, "'");
   Installation result{std::move(manifest), machine, {}, make_scratch(temp_dir)};
+  result.is_for_this_machine = is_this_machine(machine) && !contains(machine.platform, "manylinux");
   try {
     Installer(result).run();
   } catch (const std::runtime_error& error) {

@@ -121,9 +121,9 @@ def test_an_unknown_platform_is_refused(index, tmp_path):
     assert result.status == 2 and "macos-arm64" in result.stderr
 
 
-def test_a_manifest_for_this_machine_is_audited_with_its_system(index, tmp_path):
+@pytest.mark.parametrize("options", [[], ["--python-version=3.19"]], ids=["installed", "absent"])
+def test_a_manifest_for_this_machine_is_audited_with_its_system(index, tmp_path, options):
     write_files(tmp_path, {"requirements.txt": "alpha\n"})
-    env = {"UV_PYTHON": sys.executable}
-    [found] = index.run("scan", "requirements.txt", "--format=json", cwd=tmp_path, env=env).json["environments"]
+    result = index.run("scan", "requirements.txt", "-fjson", *options, cwd=tmp_path, env={"UV_PYTHON": sys.executable})
 
-    assert os.confstr("CS_GNU_LIBC_VERSION") in found["description"]
+    assert os.confstr("CS_GNU_LIBC_VERSION") in result.json["environments"][0]["description"]

@@ -11,7 +11,8 @@ namespace linkclash::audit {
 class Audit {
  public:
   /// Opens the targets and reads their headers. Throws Error when no audit can be done.
-  explicit Audit(Options options, binary::Reader reader = binary::Reader::mapped);
+  explicit Audit(Options options, binary::Reader reader = binary::Reader::mapped,
+                 const manifest::Installation* installed = nullptr);
 
   /// Takes each environment through the rest of the pipeline.
   void run(check::Checks checks = check::all_checks());

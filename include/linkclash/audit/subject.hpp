@@ -55,9 +55,11 @@ struct Subject {
   [[nodiscard]] process::Simulator& simulator() const { return loads->simulator; }
 };
 
-/// Opens the targets, installing those that are manifests, and reads their headers.
+/// Opens the targets, installing those that are manifests, and reads their headers. `installed` stands in for
+/// the targets.
 std::vector<std::unique_ptr<Subject>> open_subjects(const Options& options, const ruleset::RuleSet& rules,
-                                                    binary::Reader reader);
+                                                    binary::Reader reader,
+                                                    const manifest::Installation* installed = nullptr);
 
 Summary summary_of(const Subject& subject);
 std::vector<Component> components_of(const Subject& subject);

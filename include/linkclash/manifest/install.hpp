@@ -24,6 +24,7 @@ struct Installation {
   Machine machine;
   std::string folder;  ///< To audit.
   std::shared_ptr<const Scratch> scratch;
+  bool is_for_this_machine = false;  ///< So it meets this system's libraries, even if that Python is not installed.
 
   /// "requirements.txt (Python 3.12, macos)"
   [[nodiscard]] std::string name() const;
