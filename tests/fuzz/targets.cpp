@@ -16,6 +16,7 @@
 #include "linkclash/binary/bound_types.hpp"
 #include "linkclash/binary/call_sites.hpp"
 #include "linkclash/binary/code.hpp"
+#include "linkclash/binary/constants.hpp"
 #include "linkclash/binary/digest.hpp"
 #include "linkclash/binary/library_loads.hpp"
 #include "linkclash/buildtree/build_tree.hpp"
@@ -88,6 +89,9 @@ void object_file(std::string_view input) {
   binary::calls_of_user_of(*object, "already registered");
   binary::shared_types(*object, {"already registered", 0x10});
   binary::instance_size(*object, "pkg.Point");
+  binary::names_at_load(*object, "lib");
+  for (const std::uint64_t function : binary::users_of(*object, std::array{Name("malloc")}))
+    binary::constants_in(*object, function);
 }
 
 void static_library(std::string_view input) {
