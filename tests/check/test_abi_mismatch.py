@@ -71,6 +71,20 @@ def test_a_module_built_for_the_earlier_generation_of_an_interface(venv, tmp_pat
     assert [(f["rule"], f["packages"]) for f in scan(venv).errors] == fails * [("abi-mismatch", ["alpha", "numpy"])]
 
 
+@pytest.mark.parametrize(("asks", "severities"), [("", ["warning"]), ("NumpyVersion", [])])
+def test_a_binding_that_takes_a_matrix_and_never_asks_for_the_version(venv, tmp_path, asks, severities):
+    provider = elf.extension(tmp_path / "_multiarray_umath.so")
+    files = {"numpy/__init__.py": "", "numpy/_core/__init__.py": "", "numpy/_core/_multiarray_umath.so": provider}
+    venv.install("numpy", files, version="2.0")
+    source = f"""
+        void* PyCapsule_GetPointer(void*, const char*);
+        const char signature[] = "({{numpy.ndarray[numpy.float64[m, n]]}}) -> None";
+        void* table(void* capsule) {{ return PyCapsule_GetPointer(capsule, "{asks}"); }}"""
+    native_package(venv, "alpha", source)
+
+    assert [finding["severity"] for finding in scan(venv).of("abi-mismatch")] == severities
+
+
 @pytest.mark.parametrize(("scope", "fails"), [("PRIVATE", True), ("PUBLIC", False)])
 def test_targets_that_disagree_on_a_layout_option(tmp_path, scope, fails):
     files = {
