@@ -4,6 +4,7 @@
 // inside them. So a C function counts only where an object is seen to pass through both copies. C++ puts a class's
 // layout into its users' code, so there any disagreement counts.
 #include <set>
+
 #include "comparison.hpp"
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/path.hpp"

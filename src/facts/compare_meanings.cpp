@@ -1,8 +1,8 @@
 // Two definitions of one name that were never meant to be one thing.
 
 #include <algorithm>
-
 #include <unordered_set>
+
 #include "comparison.hpp"
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/text.hpp"

@@ -1,6 +1,7 @@
 #include "linkclash/facts/locales.hpp"
 
 #include <unordered_set>
+
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/constants.hpp"

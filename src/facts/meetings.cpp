@@ -1,6 +1,7 @@
 #include "linkclash/facts/meetings.hpp"
 
 #include <map>
+
 #include "linkclash/base/text.hpp"
 #include "linkclash/component/evidence.hpp"
 #include "linkclash/facts/owners.hpp"

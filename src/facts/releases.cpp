@@ -1,6 +1,7 @@
 #include "releases.hpp"
 
 #include <unordered_map>
+
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/version.hpp"
 #include "linkclash/component/evidence.hpp"

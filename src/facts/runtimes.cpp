@@ -1,7 +1,8 @@
 #include "linkclash/facts/runtimes.hpp"
 
-#include "linkclash/base/text.hpp"
 #include <algorithm>
+
+#include "linkclash/base/text.hpp"
 
 namespace linkclash::facts {
 
@@ -14,7 +15,8 @@ bool is_judged_elsewhere(const Context& context, Name symbol) {
 }
 
 bool is_c_library(const Context& context, const loader::File& file) {
-  return std::ranges::any_of(context.rules.runtimes.system_heap.marks, [&](Name mark) { return file.object->defines(mark); });
+  return std::ranges::any_of(context.rules.runtimes.system_heap.marks,
+                             [&](Name mark) { return file.object->defines(mark); });
 }
 
 }  // namespace linkclash::facts

@@ -5,8 +5,8 @@
 // LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR, which leave PATH out.
 #include <algorithm>
 #include <map>
-
 #include <set>
+
 #include "linkclash/base/path.hpp"
 #include "state.hpp"
 #include "windows_system.hpp"

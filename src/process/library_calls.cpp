@@ -1,8 +1,8 @@
 // The loads that native code makes itself. What it does when one of them fails is not known, so each counts as caught.
 #include <algorithm>
-
 #include <ranges>
 #include <utility>
+
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/python_module.hpp"

@@ -1,8 +1,8 @@
 #include "linkclash/process/native_loads.hpp"
 
 #include <algorithm>
-
 #include <functional>
+
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"

@@ -1,12 +1,13 @@
 // Since 3.2, Cython joins a module's Python strings with no separator, identifiers last, and compresses the whole.
 // Nothing marks the table, so each place where one could start is tried.
+#include "cython_table.hpp"
+
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
 
+#include <deque>
 #include <memory>
 
-#include <deque>
-#include "cython_table.hpp"
 #include "linkclash/base/bytes.hpp"
 #include "linkclash/base/text.hpp"
 #include "syntax/scanner.hpp"

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
-#include <unordered_set>
 #include "linkclash/base/lazy.hpp"
 #include "linkclash/environment/environment.hpp"
 #include "linkclash/python/module.hpp"

@@ -1,6 +1,7 @@
 #include "linkclash/report/wording.hpp"
 
 #include <cctype>
+
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/severity.hpp"
 #include "linkclash/base/text.hpp"

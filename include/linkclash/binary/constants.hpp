@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include <span>
 #include "linkclash/binary/object.hpp"
 
 namespace linkclash::binary {

@@ -1,10 +1,10 @@
 #include "linkclash/binary/call_sites.hpp"
 
 #include <algorithm>
-#include <set>
-
 #include <deque>
+#include <set>
 #include <utility>
+
 #include "../symbol_table.hpp"
 #include "arguments.hpp"
 #include "linkclash/base/text.hpp"

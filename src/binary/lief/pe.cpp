@@ -6,12 +6,13 @@
 #include <LIEF/PE/Parser.hpp>
 #include <LIEF/PE/ResourcesManager.hpp>
 #include <LIEF/PE/Section.hpp>
-#include <LIEF/logging.hpp>
-
 #include <LIEF/PE/TLS.hpp>
+#include <LIEF/logging.hpp>
 #include <boost/property_tree/xml_parser.hpp>
+
 #include <deque>
 #include <sstream>
+
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/text.hpp"
 #include "wire.hpp"

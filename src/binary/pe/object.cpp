@@ -1,8 +1,8 @@
 // A PE file as later stages see it.
 #include <algorithm>
 #include <unordered_map>
-
 #include <unordered_set>
+
 #include "../lief/readers.hpp"
 #include "../symbol_table.hpp"
 #include "image.hpp"

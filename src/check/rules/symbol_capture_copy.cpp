@@ -2,6 +2,7 @@
 // libraries that chose one name. That is harmless when the copies agree, or when a C interface is replaced whole.
 // dyld does this to weak definitions only, and there the rule is weak-coalescing.
 #include <map>
+
 #include "../build_targets.hpp"
 #include "../mismatch_hazards.hpp"
 #include "linkclash/base/path.hpp"

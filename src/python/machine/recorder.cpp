@@ -1,7 +1,7 @@
 // Records operations: those made at import, and those that a module's functions may make later.
+#include <ranges>
 #include <utility>
 
-#include <ranges>
 #include "analyser.hpp"
 #include "linkclash/base/path.hpp"
 
