@@ -146,7 +146,9 @@ const std::vector<const File*>& copies_steered_by(const Context& context, const 
     // The inventory lacks what only a search has found, such as the system's copy.
     const ruleset::Library* library = context.rules.find_library(variable.library);
     for (const File* file : library != nullptr ? context.catalog.known() : std::vector<const File*>()) {
-      if (file->object != nullptr && matches_any(library->files, stable_file_name(file->path))) add_once(copies, file);
+      if (file->object != nullptr && matches_any(library->files, stable_file_name(file->path)) &&
+          context.components.copy_of(*library, *file->object) != nullptr)
+        add_once(copies, file);
     }
     return copies;
   });

@@ -24,6 +24,21 @@ constexpr int deepest_include = 4;
 
 bool is_dotted_character(char character) { return character == '.' || is_name_character(character); }
 
+/// What numpy's import_array reports. pybind11 fetches the same table on first use, and reports nothing.
+constexpr std::string_view numpy_complaint = "_ARRAY_API is ";
+
+std::vector<std::string_view> searched_data(const binary::Object& object) {
+  std::vector<std::string_view> regions = object.constant_data();
+  std::erase_if(regions, [](std::string_view region) { return region.size() > largest_searched; });
+  return regions;
+}
+
+bool holds(std::span<const std::string_view> regions, std::string_view text) {
+  return std::ranges::any_of(regions, [&](std::string_view region) {
+    return memmem(region.data(), region.size(), text.data(), text.size()) != nullptr;
+  });
+}
+
 using When = ExtensionImport::When;
 
 /// Cython's own helpers name the first three, and the rest are more often the names of methods.
@@ -43,15 +58,13 @@ class ImportSearch {
         package_(top_name(extension.name)) {}
 
   ExtensionImports run() {
-    std::vector<std::string_view> regions = extension_.object.constant_data();
-    std::erase_if(regions, [](std::string_view region) { return region.size() > largest_searched; });
-    const auto mentions = [&](std::string_view text) {
-      return std::any_of(regions.begin(), regions.end(), [&](std::string_view region) {
-        return memmem(region.data(), region.size(), text.data(), text.size()) != nullptr;
-      });
-    };
-    // What numpy's import_array reports. pybind11 fetches the same table on first use, and reports nothing.
-    if (mentions("_ARRAY_API is ")) add("numpy");
+    const std::vector<std::string_view> regions = searched_data(extension_.object);
+    const auto mentions = [&](std::string_view text) { return holds(regions, text); };
+    if (mentions(numpy_complaint)) add("numpy");
+    // A binding's run-time library may fetch it for all of its modules, and do without.
+    for (const binary::Object* library : extension_.libraries) {
+      if (holds(searched_data(*library), numpy_complaint)) add("numpy", When::attempted);
+    }
     const bool is_cython = mentions("cython_runtime");
     const std::string stem = join_path(dir_name(extension_.path), leaf_name(extension_.name));
     if (tree_.is_file(stem + ".py") && (is_cython || mentions("__mypyc"))) found_.source = stem + ".py";

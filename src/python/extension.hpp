@@ -14,6 +14,7 @@ struct Extension {
   std::string_view name;
   std::string_view path;
   const binary::Object& object;
+  std::vector<const binary::Object*> libraries;  ///< Those beside it that it needs, and that call Python to import.
 };
 
 struct ExtensionImport {

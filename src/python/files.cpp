@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "linkclash/base/parallel.hpp"
+#include "linkclash/base/path.hpp"
+#include "linkclash/binary/python_module.hpp"
 
 namespace linkclash::python {
 namespace {
@@ -53,8 +55,14 @@ const binary::Object* Files::object(std::string_view path) const {
 
 const ExtensionImports& Files::extension_imports(std::string_view name, const std::string& path) {
   return file(path).imports.get([&] {
-    const binary::Object* binary = object(path);
-    return binary != nullptr ? imports_of_extension({name, path, *binary}, finder_, environment_) : ExtensionImports();
+    const binary::Object* module = object(path);
+    if (module == nullptr) return ExtensionImports();
+    Extension extension{name, path, *module};
+    for (const binary::Need& need : module->header().needs) {
+      const binary::Object* library = object(join_path(dir_name(path), base_name(need.name)));
+      if (library != nullptr && binary::may_import_more(*library)) extension.libraries.push_back(library);
+    }
+    return imports_of_extension(extension, finder_, environment_);
   });
 }
 

@@ -33,6 +33,14 @@ Value initialise_subclass(Analyser& py, const Call& call) {
   return Value::none();
 }
 
+/// Its constructor imports the back end and the parser.
+Value make_ffi(Analyser& py, const Call& /*call*/) {
+  for (const std::string_view name : {"_cffi_backend", "cffi.cparser"}) {
+    if (ModuleState& module = py.registry.resolve(name); module.exists()) py.imports.import_module(module);
+  }
+  return py.heap.record("FFI");
+}
+
 Value open_with_cffi(Analyser& py, const Call& call) {
   Value name = call.at(1, "name");
   if (name.is(Type::text) && name.text().find_first_of("./") == std::string_view::npos) {
@@ -121,7 +129,8 @@ constexpr NamedModel models[] = {
     {"ctypes.cdll", [](Analyser&, const Call&) { return Value(Type::external, "ctypes.cdll"); }, when_read},
     {"ctypes.util.find_library", find_library},
     {"numpy.ctypeslib.load_library", open_with_numpy},
-    {"cffi.FFI cffi.api.FFI _cffi_backend.FFI", [](Analyser& py, const Call&) { return py.heap.record("FFI"); }},
+    {"cffi.FFI cffi.api.FFI", make_ffi},
+    {"_cffi_backend.FFI", [](Analyser& py, const Call&) { return py.heap.record("FFI"); }},
     {"FFI.dlopen", open_with_cffi},
     {"FFI.RTLD_LAZY FFI.RTLD_NOW FFI.RTLD_LOCAL FFI.RTLD_GLOBAL FFI.RTLD_NOLOAD FFI.RTLD_DEEPBIND FFI.RTLD_NODELETE",
      flag, when_read},
