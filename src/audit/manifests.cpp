@@ -25,13 +25,6 @@ void open_installed(Installation installed, const std::string& wheel, Options op
     environment.name = installation->name();
     if (installation->is_for_this_machine && environment.on_host && environment.platform.loader == LoaderKind::glibc)
       environment.has_system = true;
-    for (const manifest::Omission& omission : installation->manifest.omissions) {
-      environment.gaps.push_back({.kind = environment::Gap::Kind::skipped,
-                                  .path = omission.where.file,
-                                  .reason = concat("asks for ", omission.what, ", which ", omission.reason),
-                                  .line = omission.where.line,
-                                  .fix = "Audit an environment where it is installed, or pass --allow-incomplete."});
-    }
     const std::string focus = wheel.empty() ? "" : normal_package_name(split(base_name(wheel), '-').front());
     all.push_back({std::move(environment), {installation, focus}});
   }
@@ -149,6 +142,19 @@ std::vector<Opened> open_all(const Options& options, const ruleset::RuleSet& rul
     }
   }
   return all;
+}
+
+std::vector<environment::Gap> omissions_of(const Provenance& provenance) {
+  std::vector<environment::Gap> gaps;
+  if (provenance.installation == nullptr) return gaps;
+  for (const manifest::Omission& omission : provenance.installation->manifest.omissions) {
+    gaps.push_back({.kind = environment::Gap::Kind::skipped,
+                    .path = omission.where.file,
+                    .reason = concat("asks for ", omission.what, ", which ", omission.reason),
+                    .line = omission.where.line,
+                    .fix = "Audit an environment where it is installed, or pass --allow-incomplete."});
+  }
+  return gaps;
 }
 
 std::string shown_path(const Provenance& provenance, const std::string& path) {

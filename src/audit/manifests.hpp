@@ -16,6 +16,9 @@ std::vector<Opened> open_all(const Options& options, const ruleset::RuleSet& rul
 
 std::vector<Opened> open_installation(manifest::Installation installed, const Options& options);
 
+/// What a manifest asks for that was not installed.
+std::vector<environment::Gap> omissions_of(const Provenance& provenance);
+
 /// Names the manifest in place of the scratch folder, and points the finding at the line of a pin.
 void point_at_manifest(const Provenance& provenance, Finding& finding);
 std::string shown_path(const Provenance& provenance, const std::string& path);

@@ -86,7 +86,10 @@ std::vector<std::unique_ptr<Subject>> open_subjects(const Options& options, cons
   timer.emplace("read headers");
   std::vector<std::unique_ptr<Subject>> subjects;
   const auto add = [&](environment::Environment environment, Provenance provenance) {
-    subjects.push_back(std::make_unique<Subject>(std::make_unique<Binaries>(std::move(environment), options, reader)));
+    auto binaries = std::make_unique<Binaries>(std::move(environment), options, reader);
+    // Only now, since a .pth file that changes the path has the environment assembled again.
+    std::ranges::move(omissions_of(provenance), std::back_inserter(binaries->environment.gaps));
+    subjects.push_back(std::make_unique<Subject>(std::move(binaries)));
     subjects.back()->provenance = std::move(provenance);
   };
   for (Opened& each : opened) add(std::move(each.environment), std::move(each.provenance));

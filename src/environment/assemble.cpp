@@ -258,7 +258,11 @@ Environment python_environment(Outline outline, const Options& options) {
 Environment with_path_changes(const Environment& environment, const PathChanges& changes) {
   Outline outline = *environment.outline;
   outline.path_changes = changes;
-  return python_environment(std::move(outline), environment.outline->options);
+  Environment changed = python_environment(std::move(outline), environment.outline->options);
+  // What its opener has told it since.
+  changed.name = environment.name;
+  changed.has_system = environment.has_system;
+  return changed;
 }
 
 }  // namespace linkclash::environment

@@ -118,7 +118,12 @@ Found* Model::stand_in(const File& requester, Name name) {
 
 bool Model::assume_provided(Search& search, std::string_view name) const {
   const std::string_view leaf = base_name(name);
-  if (!is_gpu_driver(leaf) && !matches_any(catalog_.provided, leaf) && !matches_any(catalog_.provided, name)) {
+  // An interpreter that was not seen may bring its own library.
+  const auto& python = files().environment().python;
+  const bool is_pythons =
+      python && python->executable.empty() && sees_system_ && matches_pattern("libpython3*.so*", leaf);
+  if (!is_pythons && !is_gpu_driver(leaf) && !matches_any(catalog_.provided, leaf) &&
+      !matches_any(catalog_.provided, name)) {
     return false;
   }
   search.assume(files().assume(leaf, Presence::provided));

@@ -70,11 +70,14 @@ def test_diff_says_what_a_bump_adds_and_cures(index, tmp_path):
 
 
 def test_nothing_is_built_and_what_has_no_wheel_is_named(index, tmp_path):
-    files = {"requirements.txt": "beta==2.0\nunbuilt\n-e ./local\n", "local/setup.py": f"open('{tmp_path}/ran', 'w')"}
+    files = {
+        "requirements.txt": "beta==2.0\ndelta\nunbuilt\n-e ./local\n",
+        "local/setup.py": f"open('{tmp_path}/ran', 'w')",
+    }
     result = index.run("scan", "requirements.txt", cwd=write_files(tmp_path, files))
 
     assert (result.status, (tmp_path / "ran").exists()) == (2, False)
-    assert "unbuilt" in result.stdout and "./local" in result.stdout
+    assert "unbuilt" in result.stdout and "./local" in result.stdout and "Audited requirements.txt" in result.stdout
 
 
 def test_each_platform_is_an_environment(index, tmp_path):
