@@ -120,7 +120,11 @@ void find_inspected_result(Comparison& comparison) {
     if (!mangled(comparison.context, diversion->reference->name).is_cxx) names.push_back(diversion->reference->name);
   }
   // In a library that others need, the code that looks inside is the library's own, and is replaced with the rest.
-  if (names.empty() || with_users(comparison.process.map(), meeting.from).size() > 1) return;
+  // A larger file takes too long to walk for this alone.
+  constexpr std::size_t largest = 2 << 20;
+  if (names.empty() || meeting.victim->object->content().size() > largest ||
+      with_users(comparison.process.map(), meeting.from).size() > 1)
+    return;
   for (const Route& route : comparison.uses_of(names)) {
     if (route.function == 0) continue;
     const binary::Behaviour& caller = own_behaviour(comparison.context, *meeting.victim, route.function);
