@@ -3,6 +3,7 @@
 // what it opens or imports.
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
@@ -136,13 +137,29 @@ void note_files(const std::vector<const loader::File*>& files, std::string_view 
   hazards.push_back(std::move(hazard));
 }
 
+/// The files that call Python to import, and the modules that leave this to a library that they need.
+std::vector<const loader::File*> importers(const Context& context) {
+  std::vector<const loader::File*> found;
+  std::unordered_set<Name> libraries;
+  for (const loader::File* file : context.catalog.files()) {
+    if (!context.environment.is_standard(file->path) && binary::may_import_more(*file->object))
+      libraries.insert(Name(base_name(file->path)));
+  }
+  for (const loader::File* file : context.catalog.files()) {
+    if (context.simulator.reach(*file) == process::Certainty::none || context.environment.is_standard(file->path))
+      continue;
+    const bool needs_one = std::ranges::any_of(file->object->header().needs,
+                                               [&](const binary::Need& need) { return libraries.contains(need.name); });
+    if (binary::may_import_more(*file->object) || (needs_one && binary::is_module(*file->object, file->path)))
+      found.push_back(file);
+  }
+  return found;
+}
+
 void audit_native_code(const Context& context, Hazards& hazards) {
   std::vector<const loader::File*> openers;
-  std::vector<const loader::File*> importers;
   for (const loader::File* file : context.catalog.files()) {
     if (context.simulator.reach(*file) == process::Certainty::none) continue;
-    if (!context.environment.is_standard(file->path) && binary::may_import_more(*file->object))
-      importers.push_back(file);
     for (const binary::LibraryLoad& load : context.simulator.native().of(*file)) {
       if (!load.name.empty()) continue;
       // Every plug-in of a program's tree is tried with the program's flags.
@@ -153,7 +170,7 @@ void audit_native_code(const Context& context, Hazards& hazards) {
   }
   note_files(openers, "dlopen in native code", "native code opens libraries whose names it computes",
              "a clash with a plug-in or back end that is opened so may be missing from the report", hazards);
-  note_files(importers, "import in native code", "native code may import more modules than its strings show",
+  note_files(importers(context), "import in native code", "native code may import more modules than its strings show",
              "a module may load sooner than was simulated", hazards);
 }
 
