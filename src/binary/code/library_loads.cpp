@@ -16,8 +16,19 @@ namespace {
 /// Searching more for the calls that are made on use would take most of a scan. They count as computed instead.
 constexpr std::size_t largest_searched = 64 << 20;
 
-std::vector<std::uint64_t> load_roots(const Object& object) {
+/// pybind11 3 fills in its slots as it starts, so its entry point takes the address of the set-up.
+std::vector<std::uint64_t> set_up_roots(const Object& object) {
+  static const Name multi_phase("PyModuleDef_Init");
   std::vector<std::uint64_t> roots = module_functions(object);
+  if (roots.size() != 1 || !object.imports(multi_phase)) return roots;
+  for (const std::uint64_t address : references_of(object, roots.front()).pointers) {
+    if (!object.image().memory().code_at(address).empty()) add_once(roots, address);
+  }
+  return roots;
+}
+
+std::vector<std::uint64_t> load_roots(const Object& object) {
+  std::vector<std::uint64_t> roots = set_up_roots(object);
   std::ranges::copy(initialisers(object), std::back_inserter(roots));
   return roots;
 }
@@ -122,7 +133,7 @@ std::vector<std::string_view> imports_at_load(const Object& object) {
   static const Name import_capsule("PyCapsule_Import");
   std::vector<std::string_view> names;
   if (!object.imports(import_module) && !object.imports(import_capsule)) return names;
-  const CallTree set_up = call_tree(object, module_functions(object));
+  const CallTree set_up = call_tree(object, set_up_roots(object));
   for (const Name callee : {import_module, import_capsule}) {
     for (const CallSite& site : call_sites(object, callee, 1, set_up)) {
       const std::string_view name = site.arguments[0].text;
