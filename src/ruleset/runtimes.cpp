@@ -39,7 +39,8 @@ Locale read_locale(const Table& table) {
                 .soname = Name(table.text("soname")),
                 .numberer = Name(table.text("numberer")),
                 .counter = Name(table.text("counter")),
-                .numbered = table.texts("numbered"), .used_by = table.texts("used_by")};
+                .numbered = table.texts("numbered"),
+                .used_by = table.texts("used_by")};
   append(locale.facet_ids, table, "facet_ids");
   return locale;
 }

@@ -38,7 +38,7 @@ struct Locale {
   Name numberer;
   Name counter;
   std::vector<std::string> numbered;  ///< Patterns for the functions that look up a facet whose number is taken twice.
-  std::vector<std::string> used_by;  ///< Parts of the names that a user of locales imports.
+  std::vector<std::string> used_by;   ///< Parts of the names that a user of locales imports.
 };
 
 /// A standard type that compilers have laid out in two ways under one mangled name.

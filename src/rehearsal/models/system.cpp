@@ -59,9 +59,11 @@ Value formats(const Call& call) {
     for (std::size_t at = format.find('%'); at != std::string::npos; at = format.find('%', at + 1)) {
       const std::size_t start = at;
       at = format.find_first_not_of("0123456789-+ #.hlLzjt", at + 1);
-      if (at == std::string::npos || next >= call.arguments.size() || !contains("%diuxXocpsfeg", {&format[at], 1})) break;
+      if (at == std::string::npos || next >= call.arguments.size() || !contains("%diuxXocpsfeg", {&format[at], 1}))
+        break;
       // glibc writes "(null)" for that, and a precision may be 0.
-      if (format[at] == 's' && at == start + 1 && call[next].is_known() && call[next].bits != 0) call.memory().load(call[next], 1);
+      if (format[at] == 's' && at == start + 1 && call[next].is_known() && call[next].bits != 0)
+        call.memory().load(call[next], 1);
       next += contains("%feg", {&format[at], 1}) ? 0 : 1;
     }
   } catch (const Unknowable&) {
@@ -152,7 +154,8 @@ void add_system_models(Models& models) {
     return add(module, call.memory().load(add(call[0], {8}), 8));
   });
 
-  models.add("vprintf vfprintf vdprintf __vfprintf_chk puts fputs fputc putc putchar fwrite write perror syslog", gives_anything);
+  models.add("vprintf vfprintf vdprintf __vfprintf_chk puts fputs fputc putc putchar fwrite write perror syslog",
+             gives_anything);
   models.add("printf", formats<0>);
   models.add("fprintf dprintf __printf_chk", formats<1>);
   models.add("__fprintf_chk __dprintf_chk", formats<2>);
