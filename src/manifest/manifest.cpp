@@ -119,6 +119,9 @@ std::vector<Requirement> declared_beside(const Manifest& lock) {
 
 Manifest read_manifest(const std::string& path) {
   Manifest manifest{.path = path, .kind = kind_of(path)};
+  // A project may have no requirements, but every tool gives its lock a header.
+  if (contains(lower(base_name(path)), "lock") && !path.ends_with(".txt") && trim(read_text(path)).empty())
+    fail(path, ": it is empty, as when writing a lock has failed");
   manifest.is_complete = manifest.kind == Kind::poetry_lock || manifest.kind == Kind::pixi_lock;
   try {
     if (manifest.kind == Kind::requirements) {

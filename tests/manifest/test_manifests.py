@@ -62,6 +62,13 @@ def test_a_file_that_was_saved_on_windows(index, tmp_path, encoding):
     assert len(errors(index.run("scan", path, "--format=json"))) == 1
 
 
+@pytest.mark.parametrize("name", ["uv.lock", "pylock.toml", "poetry.lock", "pixi.lock"])
+def test_an_empty_lock_is_no_pass(index, tmp_path, name):
+    result = index.run("scan", write(tmp_path / name, "\n"))
+
+    assert (result.status, f"{name}: it is empty" in result.stderr) == (2, True)
+
+
 def test_diff_says_what_a_bump_adds_and_cures(index, tmp_path):
     write_files(tmp_path, {"good.txt": "alpha==1.0\nbeta==1.0\n", "bad.txt": CLASH})
 
