@@ -17,11 +17,29 @@ using Words = std::vector<std::string>;
 
 Words or_default(const Words& given) { return given.empty() ? Words{""} : given; }
 
+Words overwriting_wheels(const std::vector<environment::Environment>& environments) {
+  Words names;
+  for (const environment::Environment& environment : environments) {
+    for (const environment::Overlap& overlap : environment.overlaps) {
+      for (const std::size_t index : overlap.packages) {
+        const environment::Package& package = environment.packages[index];
+        if (package.manager == environment::Manager::pip) add_once(names, normal_package_name(package.name));
+      }
+    }
+  }
+  return names;
+}
+
 void open_installed(Installation installed, const std::string& wheel, Options options, std::vector<Opened>& all) {
   const auto installation = std::make_shared<const Installation>(std::move(installed));
   options.targets = {installation->folder};
   if (!wheel.empty()) options.targets.push_back(wheel);
-  for (environment::Environment& environment : environment::open_targets(options)) {
+  std::vector<environment::Environment> environments = environment::open_targets(options);
+  if (const Words rivals = overwriting_wheels(environments); !rivals.empty()) {
+    installation->install_in_order(rivals);
+    environments = environment::open_targets(options);
+  }
+  for (environment::Environment& environment : environments) {
     environment.name = installation->name();
     if (installation->is_for_this_machine && environment.on_host && environment.platform.loader == LoaderKind::glibc)
       environment.has_system = true;

@@ -58,12 +58,15 @@ class Search {
       if (package.manager == environment::Manager::pip && !package.version.empty())
         start_.emplace(normal_package_name(package.name), package.version);
     }
+    for (const environment::Overlap& overlap : subject.environment().overlaps) {
+      for (const std::size_t index : overlap.intact)
+        add_once(overwriters_, normal_package_name(subject.environment().packages[index].name));
+    }
     // An exact pin is what may change. Any other bound was declared, and holds.
     for (auto* list : {&manifest_.requirements, &manifest_.constraints}) {
       for (manifest::Requirement& each : *list) {
-        const std::size_t marker = std::min(each.text.find(';'), each.text.size());
         const std::size_t equals = each.text.find("==");
-        if (equals < marker && !contains(each.text.substr(0, marker), "*")) each.text.erase(equals, marker - equals);
+        if (each.is_exact()) each.text.erase(equals, each.text.find(';') - equals);
       }
     }
     const bool lists_every_platform =
@@ -176,6 +179,15 @@ class Search {
     return std::nullopt;
   }
 
+  /// Of packages that overwrite each other's files, the one with the latest turn keeps its own.
+  [[nodiscard]] std::ptrdiff_t turn_of(const std::string& package, const std::string& version) const {
+    if (manifest_.kind == manifest::Kind::none) {  // The user will install the changes over what is there.
+      if (!start_.contains(package) || start_.at(package) != version) return 2;
+      return has(overwriters_, package) ? 1 : 0;
+    }
+    return manifest_.position_of(package);
+  }
+
   /// Nothing unless it removes an error and adds none.
   std::optional<State> trial(const State& state, const Versions& wanted) {
     result_.is_out_of_budget = installs_ >= search_.most_installs;
@@ -197,6 +209,9 @@ class Search {
                               .options = manifest_.options,
                               .is_complete = true};
     for (const auto& [name, version] : *versions) pinned.requirements.push_back({name, concat(name, "==", version)});
+    std::ranges::stable_sort(pinned.requirements, {}, [&](const manifest::Requirement& each) {
+      return turn_of(each.name, versions->at(each.name));
+    });
     // What comes from a file or a URL has no other release.
     for (const manifest::Requirement& each : manifest_.requirements) {
       if (contains(each.text, ".whl")) pinned.requirements.push_back(each);
@@ -209,7 +224,8 @@ class Search {
       record("not all of it could be audited");
       return std::nullopt;
     }
-    record(errors.empty() ? "no error" : concat(counted(errors.size(), "error"), ": ", errors.front().message));
+    record(errors.empty() ? "nothing is left"
+                          : concat(counted(errors.size(), "finding"), " left: ", errors.front().message));
     return is_better(errors, state.errors) ? std::optional(State{*versions, std::move(errors)}) : std::nullopt;
   }
 
@@ -217,6 +233,7 @@ class Search {
   manifest::Machine machine_;
   manifest::Manifest manifest_;
   Versions start_;
+  std::vector<std::string> overwriters_;
   std::vector<std::string> requirements_;
   std::optional<manifest::Resolver> resolver_;
   std::map<std::pair<std::string, bool>, std::vector<std::string>> releases_;

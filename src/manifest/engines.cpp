@@ -82,6 +82,11 @@ std::shared_ptr<const Scratch> make_scratch(const std::string& temp_dir) {
   }
 }
 
+bool Reply::is_unsolvable() const {
+  // An index that refuses a request looks to uv like one without the package.
+  return contains(complaint, "No solution found") && !contains(complaint, "could not be queried");
+}
+
 Reply run_engine(std::vector<std::string> command, const Scratch& scratch) {
   const std::string name = command.front();
   command.front() = program_for(name);

@@ -33,6 +33,9 @@ struct Reply {
   int status = 0;
   std::string output;
   std::string complaint;  ///< On one line, and with no credential.
+
+  /// Whether uv found that no versions satisfy the requirements.
+  [[nodiscard]] bool is_unsolvable() const;
 };
 
 /// Throws Error when the program is absent.

@@ -132,6 +132,18 @@ class Installer {
     return words;
   }
 
+  /// `pip freeze` writes the pins of any environment, also of one whose packages ask for other versions.
+  bool take_pins_as_they_are(const Reply& reply) {
+    if (manifest_.is_complete || !reply.is_unsolvable() ||
+        !std::ranges::all_of(manifest_.requirements, &Requirement::is_exact))
+      return false;
+    manifest_.is_complete = true;
+    manifest_.omissions.push_back({"a set of pins",
+                                   concat("was audited without dependencies, since uv refuses it: ", reply.complaint),
+                                   {manifest_.path, 1}});
+    return true;
+  }
+
   void install_wheels() {
     Machine machine = result_.machine;
     if (!wheel_python_.empty()) machine.python = wheel_python_;
@@ -144,8 +156,12 @@ class Installer {
       for (const Words& more : {place_, inputs(left_out), Words{"--no-compile"}})
         command.insert(command.end(), more.begin(), more.end());
       const Reply reply = run_engine(command, scratch_);
-      if (reply.status == 0) return;
+      if (reply.status == 0) {
+        result_.wheel_command = std::move(command);
+        return;
+      }
       const std::string package = package_without_wheel(reply.complaint);
+      if (package.empty() && take_pins_as_they_are(reply)) continue;
       if (package.empty() || has(left_out, package)) fail("uv failed: ", reply.complaint);
       left_out.push_back(package);
       const Location* where = manifest_.place_of(package);
@@ -169,6 +185,17 @@ std::string Installation::name() const {
   if (!machine.python.empty()) parts.push_back(concat("Python ", machine.python));
   if (!machine.platform.empty()) parts.push_back(machine.platform);
   return parts.empty() ? manifest.path : concat(manifest.path, " (", join(parts, ", "), ')');
+}
+
+void Installation::install_in_order(Words packages) const {
+  if (wheel_command.empty()) return;
+  std::ranges::stable_sort(packages, {}, [&](const std::string& package) { return manifest.position_of(package); });
+  for (const std::string& package : packages) {
+    Words command = wheel_command;
+    command.push_back(concat("--reinstall-package=", package));
+    const Reply reply = run_engine(command, *scratch);
+    if (reply.status != 0) fail(name(), ": uv failed: ", reply.complaint);
+  }
 }
 
 Installation install(Manifest manifest, const Machine& machine, const std::string& temp_dir) {

@@ -33,6 +33,8 @@ Kind kind_of(const std::string& path) {
   if (name.ends_with(".yml") || name.ends_with(".yaml")) return Kind::conda;
   if (!name.ends_with(".toml") && !contains(name, ".lock")) return Kind::none;
   const std::string text = concat('\n', read_text(path));
+  // A project may have no requirements, but every tool gives its lock a header.
+  if (contains(name, "lock") && trim(text).empty()) fail(path, ": it is empty, as when writing a lock has failed");
   if (contains(text, "\nenvironments:")) return Kind::pixi_lock;
   if (contains(text, "\ncontent-hash") || name == "poetry.lock") return Kind::poetry_lock;
   if (contains(text, "\nlock-version") || name.starts_with("pylock.")) return Kind::pylock;
@@ -82,6 +84,11 @@ std::string beside(const std::string& file, std::string_view path) {
   return normal_path(join_path(dir_name(join_path(current_folder(), file)), path));
 }
 
+bool Requirement::is_exact() const {
+  const std::string before_marker = text.substr(0, text.find(';'));
+  return contains(before_marker, "==") && !contains(before_marker, "*");
+}
+
 const Location* Manifest::place_of(std::string_view package) const {
   const std::string name = normal_package_name(package);
   for (const auto* list : {&requirements, &conda_specs, &constraints}) {
@@ -89,6 +96,11 @@ const Location* Manifest::place_of(std::string_view package) const {
     if (found != list->end() && !found->where.file.empty()) return &found->where;
   }
   return nullptr;
+}
+
+std::ptrdiff_t Manifest::position_of(std::string_view package) const {
+  const auto found = std::ranges::find(requirements, package, &Requirement::name);
+  return found == requirements.end() ? 0 : found - requirements.begin() + 1;
 }
 
 std::string manifest_in(const std::string& target) {
@@ -107,9 +119,7 @@ std::vector<Requirement> declared_beside(const Manifest& lock) {
   const std::string path = beside(lock.path, "pyproject.toml");
   if (!host_file_exists(path) || !contains(read_text(path), "[project]")) return {};
   std::vector<Requirement> bounds = read_manifest(path).requirements;
-  std::erase_if(bounds, [](const Requirement& each) {
-    return contains(each.text.substr(0, each.text.find(';')), "==") || contains(each.text, "/");
-  });
+  std::erase_if(bounds, [](const Requirement& each) { return each.is_exact() || contains(each.text, "/"); });
   for (Requirement& each : bounds) {
     if (const std::size_t open = each.text.find('['); open != std::string::npos)
       each.text.erase(open, each.text.find(']') + 1 - open);
@@ -119,9 +129,6 @@ std::vector<Requirement> declared_beside(const Manifest& lock) {
 
 Manifest read_manifest(const std::string& path) {
   Manifest manifest{.path = path, .kind = kind_of(path)};
-  // A project may have no requirements, but every tool gives its lock a header.
-  if (contains(lower(base_name(path)), "lock") && !path.ends_with(".txt") && trim(read_text(path)).empty())
-    fail(path, ": it is empty, as when writing a lock has failed");
   manifest.is_complete = manifest.kind == Kind::poetry_lock || manifest.kind == Kind::pixi_lock;
   try {
     if (manifest.kind == Kind::requirements) {

@@ -19,10 +19,7 @@ std::optional<Versions> Resolver::compile(const std::vector<std::string>& requir
                                  scratch_->path("pins.txt"), scratch_->write("wanted.txt", lines)});
   command.insert(command.end(), arguments.begin(), arguments.end());
   const Reply reply = run_engine(command, *scratch_);
-  // An index that refuses a request looks to uv like one without the package.
-  const bool is_unsolvable =
-      contains(reply.complaint, "No solution found") && !contains(reply.complaint, "could not be queried");
-  if (is_unsolvable) return std::nullopt;
+  if (reply.is_unsolvable()) return std::nullopt;
   if (reply.status != 0) fail("uv failed: ", reply.complaint);
   Versions versions;
   const std::string text = read_host_file(scratch_->path("pins.txt"));

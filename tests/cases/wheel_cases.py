@@ -15,7 +15,7 @@ SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 SIGNAL_BASE = 128  # A shell adds it to the signal that ended its child.
 
 
-def _python(pinned: PinnedSet, prefix: Path, bench: Bench, code: str) -> Result:
+def run_python(pinned: PinnedSet, prefix: Path, bench: Bench, code: str) -> Result:
     display = [needs("xvfb-run"), "--auto-servernum", f"--auth-file={bench.folder}/xauth"] if pinned.display else []
     result = attempt(*display, prefix / "bin/python", "-c", code, cwd=bench.folder)
     if display and result.status > SIGNAL_BASE:
@@ -25,15 +25,19 @@ def _python(pinned: PinnedSet, prefix: Path, bench: Bench, code: str) -> Result:
 
 def _reproduce(pinned: Broken | Healthy, prefix: Path, bench: Bench) -> None:
     if isinstance(pinned, Broken) and pinned.fails:
-        expect_failure(_python(pinned, prefix, bench, pinned.fails), pinned.symptom)
+        expect_failure(run_python(pinned, prefix, bench, pinned.fails), pinned.symptom)
     imports = [f"import {', '.join(order)}" for order in (pinned.modules, pinned.modules[::-1]) if order]
     for code in filter(None, [pinned.works, *imports]):
-        expect_success(_python(pinned, prefix, bench, code))
+        expect_success(run_python(pinned, prefix, bench, code))
+
+
+def source_option(pinned: Broken | Healthy, bench: Bench) -> list[str]:
+    code = pinned.fails if isinstance(pinned, Broken) else pinned.works
+    return [f"--source={write(bench.folder / 'program.py', code.encode())}"] if pinned.scan_program else []
 
 
 def _scan(pinned: Broken | Healthy, prefix: Path, bench: Bench) -> Report:
-    code = pinned.fails if isinstance(pinned, Broken) else pinned.works
-    source = [f"--source={write(bench.folder / 'program.py', code.encode())}"] if pinned.scan_program else []
+    source = source_option(pinned, bench)
     result = run(program(), "scan", "--no-config", "--format=json", prefix, *source, cwd=bench.folder)
     if result.status not in (0, 1):
         raise Miss(f"exit status {result.status}", result.stderr)
@@ -43,7 +47,7 @@ def _scan(pinned: Broken | Healthy, prefix: Path, bench: Bench) -> Report:
 def _try_advice(clash: Broken, report: Report, prefix: Path, bench: Bench) -> None:
     """Each advised order, put in front of the program that fails, must make it work."""
     for order in sorted({", ".join(finding["safe_order"]) for finding in verdicts.findings_of(clash, report)} - {""}):
-        result = _python(clash, prefix, bench, f"import {order}\n{clash.fails}")
+        result = run_python(clash, prefix, bench, f"import {order}\n{clash.fails}")
         if result.status != 0:
             raise Miss(f"advises `import {order}`, which does not help", result)
 
@@ -51,7 +55,7 @@ def _try_advice(clash: Broken, report: Report, prefix: Path, bench: Bench) -> No
 def _try_fix(clash: Broken, prefix: Path, bench: Bench) -> None:
     script = write(bench.folder / "fixed.py", clash.fails.encode())
     run(program(), "scan", "--no-config", prefix, "--source", script, "--fix", cwd=bench.folder)
-    if (result := _python(clash, prefix, bench, script.read_text())).status != 0:
+    if (result := run_python(clash, prefix, bench, script.read_text())).status != 0:
         raise Miss("--fix does not make the program work", result)
 
 

@@ -18,14 +18,14 @@ struct VersionChange {
 struct Pins {
   bool resolved = false;
   std::vector<VersionChange> changes;  ///< Empty unless resolved.
-  std::vector<std::string> tried;      ///< "h5py 3.9.0: 1 error is left"
+  std::vector<std::string> tried;      ///< "h5py 3.9.0: nothing is left"
   bool is_out_of_budget = false;
 };
 
 struct PinSearch {
   Options options;
   std::size_t most_installs = 0;
-  /// The errors of an audit that has been run, less those that the user's configuration accepts.
+  /// What fails an audit that has been run, by the user's configuration. Warnings may count as errors.
   std::function<std::vector<Finding>(Audit&)> errors_of;
   std::function<void(const std::string&)> show_progress;
 };

@@ -25,9 +25,13 @@ struct Installation {
   std::string folder;  ///< To audit.
   std::shared_ptr<const Scratch> scratch;
   bool is_for_this_machine = false;  ///< So it meets this system's libraries, even if that Python is not installed.
+  std::vector<std::string> wheel_command;  ///< What installed the wheels; empty if there are none.
 
   /// "requirements.txt (Python 3.12, macos)"
   [[nodiscard]] std::string name() const;
+  /// uv installs all at once, so chance decides whose copy of a shared path stays. This installs the packages again one
+  /// by one: those that the manifest does not list, and then the others in its order.
+  void install_in_order(std::vector<std::string> packages) const;
 };
 
 /// Throws Error when the engine is absent or fails. No message holds a credential.

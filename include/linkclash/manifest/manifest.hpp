@@ -17,6 +17,9 @@ struct Requirement {
   std::string name;  ///< Normalised; empty for a bare URL.
   std::string text;  ///< As pip reads it.
   Location where;
+
+  /// Whether it names one version, with `==`.
+  [[nodiscard]] bool is_exact() const;
 };
 
 /// Something that only running a package's code could install.
@@ -40,6 +43,8 @@ struct Manifest {
 
   /// The line that pins or asks for a package; null for one that only other packages ask for.
   [[nodiscard]] const Location* place_of(std::string_view package) const;
+  /// Where a normalised name stands among the requirements, from 1; 0 for one that only other packages ask for.
+  [[nodiscard]] std::ptrdiff_t position_of(std::string_view package) const;
 };
 
 /// The manifest that a target is, or for a project's folder the one that says most. Empty for any other target.

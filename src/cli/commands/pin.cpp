@@ -17,6 +17,7 @@ struct Flags {
   Session session;
   std::string format;
   std::string budget = "40";
+  std::string fail_on;
   bool write = false;
 };
 
@@ -30,17 +31,22 @@ std::string as_json(const audit::Pins& pins) {
       .dump();
 }
 
-std::string as_text(const audit::Pins& pins, const manifest::Manifest* manifest, const report::Style& style) {
+std::string as_text(const audit::Pins& pins, const manifest::Manifest* manifest, Severity least,
+                    const report::Style& style) {
   report::Page page(style);
+  const std::string_view fault = least == Severity::error ? "error" : "error and warning";
   if (!pins.resolved) {
-    page.line("No change of versions that was tried removes the errors.", report::Tone::strong);
+    page.line(concat("No change of versions that was tried removes every ", fault, '.'), report::Tone::strong);
     for (const std::string& line : pins.tried) page.add("  ").wrapped(line, 4);
     if (pins.tried.empty()) page.line("  The packages that they name have no other release.");
     if (pins.is_out_of_budget) page.line("The search stopped at its budget; --max-installs raises that.");
     return page.text();
   }
-  if (pins.changes.empty())
-    return page.line("There is no error, so there is nothing to change.", report::Tone::good).text();
+  if (pins.changes.empty()) {
+    page.line("There is no error, so there is nothing to change.", report::Tone::good);
+    if (least == Severity::error) page.line("With --fail-on warning, pin removes warnings too.");
+    return page.text();
+  }
   std::vector<report::Row> rows;
   const manifest::Kind kind = manifest != nullptr ? manifest->kind : manifest::Kind::none;
   std::string command = kind == manifest::Kind::uv_lock || kind == manifest::Kind::project ? "uv add"
@@ -50,7 +56,7 @@ std::string as_text(const audit::Pins& pins, const manifest::Manifest* manifest,
     rows.push_back({{package}, {from.empty() ? "(new)" : from}, {concat("-> ", to)}});
     command += concat(' ', quote_word(concat(package, "==", to)));
   }
-  return page.line("These versions remove every error, and add none:", report::Tone::good)
+  return page.line(concat("These versions remove every ", fault, ", and add none:"), report::Tone::good)
       .table(rows, 2)
       .gap()
       .line(command)
@@ -95,17 +101,19 @@ int run_pin(Flags& flags, const report::Style& style) {
   if (flags.write && (manifest == nullptr || manifest->kind != manifest::Kind::requirements))
     fail("--write changes a requirements or constraints file; for any other target, run the command that pin prints");
 
+  const bool counts_warnings = (flags.fail_on.empty() ? config.fail_on : flags.fail_on) == "warning";
+  const Severity least = counts_warnings ? Severity::warning : Severity::error;
   const auto errors_of = [&](audit::Audit& tried) {
     Report report = full_report(tried, config);
     policy::Filter(config, tried.rules(), policy::today()).apply(report);
-    std::erase_if(report.findings, [](const Finding& finding) { return finding.severity != Severity::error; });
+    std::erase_if(report.findings, [&](const Finding& finding) { return finding.severity < least; });
     return report.findings;
   };
   const audit::Pins pins =
       audit::find_pins(audit, {flags.session.options(), budget, errors_of,
                                [](const std::string& line) { tell(Severity::note, concat("tried ", line)); }});
   if (flags.write && pins.resolved) write_pins(pins, *manifest);
-  const std::string output = flags.format == "json" ? as_json(pins) : as_text(pins, manifest, style);
+  const std::string output = flags.format == "json" ? as_json(pins) : as_text(pins, manifest, least, style);
   return conclude(flags.session, {flags.format, output, pins.resolved ? passed : found},
                   unchecked_by(audit, flags.session.subjects()), style);
 }
@@ -124,6 +132,11 @@ Command pin_command() {
       .options = {flags->session.targets_argument(),
                   format_option(flags->format, {"text", "json"}),
                   {"--write", "", "Update the requirements or constraints file", &flags->write},
+                  {"--fail-on",
+                   "LEVEL",
+                   "The least severity to remove (error unless configured)",
+                   &flags->fail_on,
+                   {"error", "warning"}},
                   {"--max-installs", "N", "How many candidates to download and audit", &flags->budget}},
       .examples = {{"pin requirements.txt --write", "Repair a requirements file"},
                    {"pin .venv", "See what to install"}},
