@@ -1,7 +1,9 @@
 #include "command.hpp"
 
 #include <array>
+#include <unordered_set>
 
+#include "library_folders.hpp"
 #include "linkclash/base/magic.hpp"
 #include "linkclash/base/path.hpp"
 
@@ -109,17 +111,26 @@ std::vector<std::string> option_values(const Words& words, std::string_view opti
 
 void add_input(Product& target, Input input) {
   if (input.kind == Input::Kind::object) target.objects.push_back(input.path);
-  if (input.kind == Input::Kind::archive) add_once(target.archives, input.path);
   target.inputs.push_back(std::move(input));
+}
+
+/// Every -L applies to every -l, whichever comes first.
+std::vector<std::string> search_folders(const Words& words) {
+  std::vector<std::string> folders = option_values(words, "-L");
+  // Only the system's own compiler is known to search the system's folders.
+  const std::string_view home = dir_name(words.front());
+  if (!home.empty() && home != "/usr/bin" && home != "/bin") return folders;
+  if (!option_values(words, "--sysroot").empty() || matches_pattern("*-linux-*", words.front())) return folders;
+  folders.insert(folders.end(), {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
+                                 "/usr/lib64", "/usr/lib"});
+  return folders;
 }
 
 /// Follows the options that change how the linker treats the files after them.
 class LinkLine {
  public:
-  LinkLine(const Words& words, const Directory& directory) : words_(linker_words(words)), directory_(directory) {
-    // Every -L applies to every -l, whichever comes first.
-    folders_ = option_values(words_, "-L");
-    add_system_folders();
+  LinkLine(const Words& words, const Directory& directory)
+      : words_(linker_words(words)), directory_(directory), folders_(search_folders(words_), directory) {
     state_.static_only = has(words, "-static") || has(words, "-static-pie");
     all_load_ = has(words_, "-all_load");
   }
@@ -141,17 +152,6 @@ class LinkLine {
     bool whole = false;
     bool static_only = false;
   };
-
-  /// Only the system's own compiler is known to search the system's folders.
-  void add_system_folders() {
-    const std::string_view folder = dir_name(words_.front());
-    if (!folder.empty() && folder != "/usr/bin" && folder != "/bin") return;
-    if (!option_values(words_, "--sysroot").empty() || matches_pattern("*-linux-*", words_.front())) return;
-    for (const std::string_view system :
-         {"/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"}) {
-      folders_.emplace_back(system);
-    }
-  }
 
   std::string_view value() { return next_ < words_.size() ? std::string_view(words_[next_++]) : ""; }
 
@@ -198,13 +198,15 @@ class LinkLine {
     if (is_object_name(name)) {
       add_input(target_, {Input::Kind::object, directory_.locate(name), false, group_});
     } else if (name.ends_with(".a")) {
-      add_input(target_, {Input::Kind::archive, directory_.locate(name), whole || all_load_, group_});
+      std::string path = directory_.locate(name);
+      if (archives_.insert(path).second) target_.archives.push_back(path);
+      add_input(target_, {Input::Kind::archive, std::move(path), whole || all_load_, group_});
     } else if (is_named_like_library(name)) {
       add_input(target_, {Input::Kind::shared, directory_.locate(name), false, group_});
     }
   }
 
-  /// The first folder that holds either kind wins, and there the shared library does.
+  /// In one folder, the shared library wins over the archive.
   void add_library(std::string_view name) {
     if (has(toolchain_libraries, name)) return;
     std::vector<std::string> files;
@@ -214,19 +216,13 @@ class LinkLine {
       if (!state_.static_only) files = {concat("lib", name, ".so"), concat("lib", name, ".dylib")};
       files.push_back(concat("lib", name, ".a"));
     }
-    for (const std::string& folder : folders_) {
-      for (const std::string& file : files) {
-        const std::string path = join_path(folder, file);
-        if (!directory_.find(path)) continue;
-        add_file(path, state_.whole);
-        return;
-      }
-    }
+    if (const std::optional<std::string> path = folders_.find(files)) add_file(*path, state_.whole);
   }
 
   Words words_;
   const Directory& directory_;
-  std::vector<std::string> folders_;
+  LibraryFolders folders_;
+  std::unordered_set<std::string> archives_;
   std::size_t next_ = 0;
   State state_;
   std::vector<State> saved_;

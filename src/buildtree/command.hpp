@@ -26,7 +26,7 @@ std::optional<Product> parse_link_command(const Words& words, const Directory& d
 
 /// The word after an option, or empty.
 std::string_view option_value(const Words& words, std::string_view option);
-/// The -D and -U options, sorted.
+/// The -D, -U, -m and -f options, sorted.
 std::vector<std::string> code_options(const Words& words);
 bool is_object_name(std::string_view path);
 /// The name that a build file would give the target of an output: "util" for "lib/libutil.a".

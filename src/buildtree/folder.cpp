@@ -40,4 +40,12 @@ std::string Directory::locate(std::string_view name) const {
   return is_within(old_path, recorded_) ? normal_path(join_path(top_, relative_to(old_path, recorded_))) : old_path;
 }
 
+std::vector<source::DirectoryEntry> Directory::list(std::string_view folder) const {
+  std::vector<source::DirectoryEntry> entries = tree_->list(locate(folder));
+  if (top_ == recorded_) return entries;
+  // A file that did not move with its folder is found at the old place.
+  for (source::DirectoryEntry& entry : tree_->list(as_recorded(folder))) entries.push_back(std::move(entry));
+  return entries;
+}
+
 }  // namespace linkclash::buildtree

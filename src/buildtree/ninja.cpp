@@ -10,7 +10,6 @@
 
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/shell.hpp"
-#include "shell.hpp"
 
 namespace linkclash::buildtree {
 namespace {
@@ -117,7 +116,7 @@ class Manifest {
       const std::string path = directory_.locate(file);
       const Blob content = directory_.tree().read(path);
       if (has(content.data, '\0')) fail("it is not text");
-      // A file earns its allowance once, however often it is included.
+      // Each file raises the limit on expansion once, however often it is included.
       constexpr std::size_t growth = 256;
       constexpr std::size_t cost_of_reopening = 1024;
       const bool is_new = files_.insert(path).second;
@@ -219,7 +218,7 @@ class Manifest {
     return result.append(text);
   }
 
-  /// Variables that double at each step would fill any memory.
+  /// Limits expansion, since variables that double at each step would fill any memory.
   void spend(std::size_t size) {
     if (size > allowance_) fail("its variables or includes expand without bound");
     allowance_ -= size;

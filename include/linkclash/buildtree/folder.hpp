@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "linkclash/source/tree.hpp"
 
@@ -24,6 +25,8 @@ class Directory {
   [[nodiscard]] std::optional<std::string> find(std::string_view name) const;
   /// The same, but a file that is gone gets the path that it would have.
   [[nodiscard]] std::string locate(std::string_view name) const;
+  /// Every name that `find` could find in a folder, and perhaps more. Throws Error when the folder is unreadable.
+  [[nodiscard]] std::vector<source::DirectoryEntry> list(std::string_view folder) const;
 
  private:
   /// The absolute path that a name had at build time.
