@@ -1,5 +1,9 @@
 #include "assemble.hpp"
 
+#include <map>
+#include <set>
+
+#include "enclosing.hpp"
 #include "files.hpp"
 #include "linkclash/base/magic.hpp"
 #include "linkclash/base/parallel.hpp"
@@ -41,15 +45,20 @@ void add_checkouts(const Outline& outline, Inventory& inventory) {
   }
 }
 
-/// The tree shows a laid-in wheel's metadata like any other, but only the archive knows its true files and tags.
+/// A wheel's metadata was read from the tree like any other, but only its archive knows its true files and tags.
 void add_archives(const std::vector<Package>& archives, Inventory& inventory) {
+  if (archives.empty()) return;
+  std::multimap<std::string, std::size_t> by_name;
+  for (std::size_t index = 0; index < inventory.installed.size(); ++index)
+    by_name.emplace(inventory.installed[index].package.name, index);
   for (const Package& archive : archives) {
-    const auto found = std::ranges::find_if(inventory.installed, [&](const Installed& known) {
-      return archive.manager == Manager::pip && known.package.name == archive.name &&
-             std::ranges::any_of(archive.files, [&](const PackageFile& file) { return file.path == known.metadata; });
+    const auto [first, last] = by_name.equal_range(archive.name);
+    const auto found = std::find_if(first, last, [&](const auto& entry) {
+      return archive.manager == Manager::pip &&
+             has(archive.files, inventory.installed[entry.second].metadata, &PackageFile::path);
     });
     Installed& installed =
-        found != inventory.installed.end() ? *found : inventory.installed.emplace_back(Installed{archive});
+        found != last ? inventory.installed[found->second] : inventory.installed.emplace_back(Installed{archive});
     installed.package.files = archive.files;
     installed.package.tags = archive.tags;
     installed.package.archive = archive.archive;
@@ -91,11 +100,11 @@ std::vector<std::string> binary_folders(const Outline& outline, const Interprete
 
 /// Libraries that pip put outside the folders that were walked, and extension modules that an import hook names.
 Found scattered_libraries(const Environment& environment, const Interpreter& python,
-                          const std::vector<std::string>& walked) {
+                          const std::vector<std::string>& folders) {
+  const std::set<std::string, std::less<>> walked(folders.begin(), folders.end());
   Found found;
   const auto consider = [&](const std::string& path) {
-    const auto holds = [&](const std::string& folder) { return is_within(path, folder); };
-    if (std::ranges::any_of(walked, holds) || environment.excludes(path)) return;
+    if (find_enclosing(walked, path) != walked.end() || environment.excludes(path)) return;
     const std::optional<std::string> real = environment.tree->real_path(path);
     if (real && *real != path) found.aliases.emplace_back(path, *real);
     try {
@@ -106,7 +115,7 @@ Found scattered_libraries(const Environment& environment, const Interpreter& pyt
   };
   for (const Package& package : environment.packages) {
     if (package.manager != Manager::pip) continue;
-    // A wheel that is under audit answers for its programs too.
+    // Of a wheel that was named as a target, the programs are audited too.
     for (const PackageFile& file : package.files) {
       if (!package.archive.empty() || is_named_like_library(file.path)) consider(file.path);
     }
@@ -151,9 +160,9 @@ void add_unlisted_packages(Environment& environment, const Interpreter& python) 
 
 /// Checkouts and editable installs have no record of their files, so those are listed from their folders.
 void list_unrecorded_files(Environment& environment, std::vector<std::string> folders) {
+  const std::set<std::string, std::less<>> walked(folders.begin(), folders.end());
   for (const auto& [folder, index] : environment.owned_folders) {
-    const auto holds = [&](const std::string& walked) { return is_within(folder, walked); };
-    if (std::ranges::any_of(folders, holds)) add_once(folders, folder);
+    if (!walked.contains(folder) && find_enclosing(walked, folder) != walked.end()) folders.push_back(folder);
   }
   std::erase_if(folders, [&](const std::string& folder) { return environment.owner(folder) == nullptr; });
   Found found = walk(environment, folders, {.sources = true});
@@ -259,7 +268,7 @@ Environment with_path_changes(const Environment& environment, const PathChanges&
   Outline outline = *environment.outline;
   outline.path_changes = changes;
   Environment changed = python_environment(std::move(outline), environment.outline->options);
-  // What its opener has told it since.
+  // The caller may have changed these since open_targets.
   changed.name = environment.name;
   changed.has_system = environment.has_system;
   return changed;

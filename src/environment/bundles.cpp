@@ -4,7 +4,6 @@
 
 #include "files.hpp"
 #include "linkclash/base/path.hpp"
-#include "omissions.hpp"
 #include "packages.hpp"
 
 namespace linkclash::environment {

@@ -1,5 +1,6 @@
 #include "linkclash/environment/environment.hpp"
 
+#include "enclosing.hpp"
 #include "linkclash/base/path.hpp"
 
 namespace linkclash::environment {
@@ -33,13 +34,11 @@ bool is_apple_double(std::string_view path) {
 
 const Package* Environment::owner(std::string_view path) const {
   if (const auto found = owners.find(std::string(path)); found != owners.end()) return &packages[found->second];
-  const Package* innermost = nullptr;
-  for (const auto& [folder, index] : owned_folders) {  // A folder comes after those that hold it.
-    if (!is_within(path, folder)) continue;
-    const bool in_nested_environment = python && is_within(python->prefix, folder) && is_within(path, python->prefix);
-    innermost = in_nested_environment ? nullptr : &packages[index];
-  }
-  return innermost;
+  const auto folder = find_enclosing(owned_folders, path);
+  if (folder == owned_folders.end()) return nullptr;
+  // A checkout does not own the environment that lies in it, as .venv does.
+  if (python && is_within(python->prefix, folder->first) && is_within(path, python->prefix)) return nullptr;
+  return &packages[folder->second];
 }
 
 std::string Environment::short_path(std::string_view path) const {

@@ -24,7 +24,8 @@ std::string absolute_path(std::string_view path);
 /// A variable of this process, or empty.
 std::string host_variable(const char* name);
 
-/// The values of every line "key: value" or "key = value" before the first empty line. Keys ignore letter case.
+/// The values of every line "key: value" or "key = value". Keys ignore letter case. With a colon, as in mail headers,
+/// an empty line ends the fields.
 std::vector<std::string> field_values(std::string_view text, std::string_view key, char separator = ':');
 /// The first of them, or empty.
 std::string field_value(std::string_view text, std::string_view key, char separator = ':');

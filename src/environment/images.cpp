@@ -92,7 +92,7 @@ std::vector<std::string> python_folders(const source::Tree& tree, const std::vec
   return folders;
 }
 
-/// The databases of RPM and pacman are not read. Their files are told by where they are.
+/// With no package list that can be read, as with pacman, the system's files are told by where they are.
 bool is_unlisted_system_file(std::string_view path) {
   constexpr std::array folders = {"/usr", "/lib", "/lib64", "/bin", "/sbin"};
   return !is_within(path, "/usr/local") &&

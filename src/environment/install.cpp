@@ -1,5 +1,6 @@
 #include "install.hpp"
 
+#include <map>
 #include <set>
 
 #include "files.hpp"
@@ -21,16 +22,25 @@ std::string labels_of(const Group& group) {
   return in_words(labels, 3);
 }
 
+using GroupCounts = std::map<const Bundle*, std::size_t>;
+
+/// How many groups each bundle is in.
+GroupCounts count_groups(const std::vector<Group>& groups) {
+  GroupCounts counts;
+  for (const Group& group : groups) {
+    for (const Bundle* bundle : group) ++counts[bundle];
+  }
+  return counts;
+}
+
 /// The bundles that some other group lacks; all of them if there are none.
-Group distinguishing(const Group& group, const std::vector<Group>& groups) {
+Group distinguishing(const Group& group, const GroupCounts& counts, std::size_t group_count) {
   Group varying = group;
-  std::erase_if(varying, [&](const Bundle* bundle) {
-    return std::ranges::all_of(groups, [&](const Group& other) { return has(other, bundle); });
-  });
+  std::erase_if(varying, [&](const Bundle* bundle) { return counts.at(bundle) == group_count; });
   return varying.empty() ? group : varying;
 }
 
-Group all_of(const BundleSet& set) {
+Group bundles_in(const BundleSet& set) {
   Group group;
   for (const Bundle& bundle : set.bundles) group.push_back(&bundle);
   return group;
@@ -134,16 +144,17 @@ std::set<std::string, std::less<>> replaced_files(const Environment& base, const
                                                   const Group& group) {
   std::set<std::string, std::less<>> removed;
   const std::string records = join_path(python.prefix, "conda-meta");
+  const std::vector<std::string> record_names = names_in(*base.tree, records);
+  std::set<std::string> replaced;
+  for (const Bundle* bundle : group) replaced.insert(bundle->normal_name);
   for (const Package& package : base.packages) {
-    const std::string name = normal_package_name(package.name);
-    const bool is_replaced =
-        std::ranges::any_of(group, [&](const Bundle* bundle) { return bundle->normal_name == name; });
-    if (!is_replaced || package.is_system() || package.manager == Manager::checkout) continue;
+    if (package.is_system() || package.manager == Manager::checkout) continue;
+    if (!replaced.contains(normal_package_name(package.name))) continue;
     for (const PackageFile& file : package.files) removed.insert(file.path);
-    for (const std::string& record : names_in(*base.tree, records)) {
-      if (record.starts_with(concat(package.name, '-', package.version, '-')))
-        removed.insert(join_path(records, record));
-    }
+    const std::string start = concat(package.name, '-', package.version, '-');
+    auto record = std::ranges::lower_bound(record_names, start);
+    for (; record != record_names.end() && record->starts_with(start); ++record)
+      removed.insert(join_path(records, *record));
   }
   remove_emptied_folders(base, python, removed);
   return removed;
@@ -177,11 +188,12 @@ void add_problems(const BundleSet& set, Outline& outline) {
 std::vector<Outline> install_alone(const std::vector<BundleSet>& sets) {
   std::vector<Outline> outlines;
   for (const BundleSet& set : sets) {
-    auto [groups, gaps] = group_bundles(all_of(set));
+    auto [groups, gaps] = group_bundles(bundles_in(set));
     if (groups.empty()) groups.emplace_back();
+    const GroupCounts counts = count_groups(groups);
     for (const Group& group : groups) {
       Outline& outline = outlines.emplace_back(outline_alone(group));
-      if (groups.size() > 1) outline.name = labels_of(distinguishing(group, groups));
+      if (groups.size() > 1) outline.name = labels_of(distinguishing(group, counts, groups.size()));
       if (!set.name.empty()) outline.name = groups.size() == 1 ? set.name : concat(set.name, " (", outline.name, ')');
       if (outline.name.empty()) outline.name = set.problems.empty() ? set.gaps.front().path : set.problems.front().path;
       if (&group != groups.data()) continue;
@@ -204,7 +216,7 @@ std::vector<Outline> install_over(const std::vector<Outline>& pythons, const std
                                   to_string(tag.platform.loader), ", ", to_string(tag.platform.arch), ')'));
     const std::size_t before = outlines.size();
     for (const BundleSet& set : sets) {
-      Group fitting = all_of(set);
+      Group fitting = bundles_in(set);
       std::erase_if(fitting, [&](const Bundle* bundle) { return !bundle->fits({tag}); });
       for (const Bundle* bundle : fitting) installed.insert(bundle->normal_name);
       const Grouping grouping = group_bundles(fitting);

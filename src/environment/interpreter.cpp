@@ -146,7 +146,7 @@ std::optional<Interpreter> describe(const source::Tree& tree, const std::string&
 
   SiteFolders sites(tree, version_name, python);
   if (is_virtual || python.base_prefix != prefix) sites.add_prefix(prefix);
-  const bool shares = !is_virtual || lower(field_value(settings, "include-system-site-packages", '=')) == "true";
+  const bool shares = !is_virtual || includes_system_packages(settings);
   if (shares && !python.executable.empty()) sites.add_prefix(user_base(variables));
   if (shares) sites.add_base();
 
@@ -187,6 +187,10 @@ std::optional<Interpreter> python_of_executable(const source::Tree& tree, const 
   std::string prefix(dir_name(real_folder(tree, dir_name(executable))));
   if (!tree.is_file(join_path(prefix, "pyvenv.cfg"))) prefix = dir_name(dir_name(real));
   return describe(tree, prefix, base_name(real), real, variables);
+}
+
+bool includes_system_packages(std::string_view settings) {
+  return lower(field_value(settings, "include-system-site-packages", '=')) == "true";
 }
 
 std::vector<std::string> site_folders_in(const source::Tree& tree, const std::string& prefix) {

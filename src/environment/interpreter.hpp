@@ -23,6 +23,9 @@ std::optional<Interpreter> python_of_executable(const source::Tree& tree, const 
 /// The installation that the folder is part of, or else one of which nothing more is known.
 Interpreter python_of_site_folder(const source::Tree& tree, const std::string& folder, const Variables& variables);
 
+/// Whether the text of a pyvenv.cfg lets the environment use its base installation's packages.
+bool includes_system_packages(std::string_view settings);
+
 /// The real paths of a prefix's site folders, for every version of Python.
 std::vector<std::string> site_folders_in(const source::Tree& tree, const std::string& prefix);
 /// Whether a folder has distributions installed directly in it.

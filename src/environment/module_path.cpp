@@ -48,7 +48,7 @@ class Site {
     });
     for (const std::string& name : names) {
       if (!name.ends_with(".pth")) continue;
-      const bool runs_code = !has(names, concat(name.substr(0, name.rfind('.')), ".start"));
+      const bool runs_code = !std::ranges::binary_search(names, concat(name.substr(0, name.rfind('.')), ".start"));
       for_each_line(join_path(folder, name), [&](const StartupLine& line) { apply_path_line(line, runs_code); });
     }
     for (const std::string& name : names) {

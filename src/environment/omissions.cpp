@@ -1,6 +1,6 @@
 #include "omissions.hpp"
 
-#include <set>
+#include <map>
 
 #include "files.hpp"
 #include "linkclash/base/path.hpp"
@@ -51,7 +51,7 @@ void note_interpreter(const Outline& outline, Environment& environment, const In
   const std::string settings = join_path(python.prefix, "pyvenv.cfg");
   try {
     const Blob text = read_metadata(tree, settings);
-    if (python.base_prefix.empty() && lower(field_value(text.data, "include-system-site-packages", '=')) == "true") {
+    if (python.base_prefix.empty() && includes_system_packages(text.data)) {
       environment.gaps.push_back({.kind = Gap::Kind::skipped,
                                   .path = settings,
                                   .reason = "includes the packages of a Python that is not there",

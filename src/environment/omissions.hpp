@@ -1,4 +1,4 @@
-// What an environment holds that the audit cannot judge, and says so of.
+// Reports, as gaps, what an environment holds that the audit cannot judge.
 #pragma once
 
 #include <string>
@@ -9,10 +9,9 @@
 
 namespace linkclash::environment {
 
-/// Follows a file's name, or "it".
 /// Modules that are installed as .pyc alone: one gap for each package.
 void note_bytecode(const std::vector<std::string>& files, Environment& environment);
-/// A Python that is newer than any we know, site folders that it leaves out, and an unnamed target that is empty.
+/// A Python that is too new, a base installation that is missing, and a default target with no package of the user's.
 void note_interpreter(const Outline& outline, Environment& environment, const Interpreter& python);
 
 /// Whether a distribution is linkclash, or comes with every new environment.

@@ -5,7 +5,6 @@
 #include <memory>
 
 #include "file_list.hpp"
-#include "files.hpp"
 #include "linkclash/base/path.hpp"
 #include "packages.hpp"
 

@@ -2,7 +2,6 @@
 #include "files.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
-#include "linkclash/source/file_names.hpp"
 #include "packages.hpp"
 
 namespace linkclash::environment {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cerrno>
+#include <set>
 
 #include "assemble.hpp"
 #include "files.hpp"
@@ -12,7 +13,6 @@
 #include "linkclash/base/magic.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
-#include "omissions.hpp"
 #include "unclaimed.hpp"
 #include "windows_python.hpp"
 
@@ -140,7 +140,10 @@ class Targets {
     }
     const source::Packing packing = source::recognise_packing(head);
     const bool is_packed = recognise(head) == Magic::unknown && packing != source::Packing::unknown;
-    if (is_named_like_archive(path) || (is_packed && is_bundle(real, packing))) return add_once(bundle_files_, path);
+    if (is_named_like_archive(path) || (is_packed && is_bundle(real, packing))) {
+      if (named_bundles_.insert(path).second) bundle_files_.push_back(path);
+      return;
+    }
     if (counts_as_binary(path, std::string_view(head).substr(0, magic_size))) return files_.push_back(real);
     if (is_packed) return add_image(target, source::open_image(*host_, real, choice("")));
     if (recognise(head) != Magic::unknown)
@@ -334,7 +337,7 @@ class Targets {
     return {std::move(tag), options_.platform, options_.temp_dir};
   }
 
-  /// This process's variables say how the active environment runs, and nothing of any other target.
+  /// Only the active environment inherits this process's variables.
   [[nodiscard]] Outline host_outline(const std::string& name, const std::string& root) const {
     const std::string prefix = host_variable(host_variable("VIRTUAL_ENV").empty() ? "CONDA_PREFIX" : "VIRTUAL_ENV");
     const bool is_active = options_.targets.empty() || (!prefix.empty() && host_->real_path(prefix) == root);
@@ -369,6 +372,7 @@ class Targets {
   std::vector<Environment> programs_;
   std::vector<BundlePaths> bundle_folders_;
   std::vector<std::string> bundle_files_;
+  std::set<std::string> named_bundles_;  ///< The same, to drop repeats.
   std::vector<std::string> files_;
 };
 

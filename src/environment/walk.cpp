@@ -47,7 +47,7 @@ bool is_sourceless(const DirectoryEntry& entry, const std::vector<DirectoryEntry
   return !std::ranges::binary_search(neighbours, source, {}, &DirectoryEntry::name);
 }
 
-/// Nothing is started from a cache, but for the environments that Poetry keeps in its own.
+/// No process runs from a cache, except from the environments that Poetry keeps there.
 bool is_cache(const std::string& folder, std::string_view name) {
   if (folder.ends_with("/.cache")) return name != "pypoetry";
   return folder.ends_with("/.cache/pypoetry") && name != "virtualenvs";

@@ -34,7 +34,7 @@ struct Found {
 };
 
 /// Uses the environment's tree and its --exclude patterns. `folders` are real paths. Follows symlinks to files, and to
-/// folders where they stand directly in a site folder. Does not enter nested environments.
+/// folders that are packages or are linked from a site folder itself. Does not enter nested environments.
 Found walk(const Environment& environment, const std::vector<std::string>& folders, const WalkOptions& options = {});
 
 /// Whether a file belongs in Environment::binaries, from its name and first bytes.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "assemble.hpp"
 #include "files.hpp"
+#include "interpreter.hpp"
 #include "linkclash/base/path.hpp"
 
 namespace linkclash::environment {
@@ -53,7 +53,7 @@ std::optional<Interpreter> windows_python_of_prefix(const source::Tree& tree, co
   if (python.minor == 0)
     python.minor =
         minor_after(concat(field_value(settings, "version", '='), field_value(settings, "version_info", '=')), "3.");
-  const bool shares = lower(field_value(settings, "include-system-site-packages", '=')) == "true";
+  const bool shares = includes_system_packages(settings);
   for (const std::string& owner : {prefix, shares ? python.base_prefix : ""}) {
     if (const std::string site = owner.empty() ? "" : real_folder(tree, join_path(owner, "Lib/site-packages"));
         !site.empty())

@@ -68,7 +68,7 @@ std::string platform_of(const Json& object) {
   return arch.empty() ? "" : concat(text_of(member(object, "os")), '/', arch, variant.empty() ? "" : "/", variant);
 }
 
-/// Whether containerd or BuildKit lists it as something said of an image.
+/// Whether containerd or BuildKit lists it as an attachment of an image, such as a signature.
 bool is_referrer(const Json& descriptor) {
   const Json& annotations = member(descriptor, "annotations");
   return annotations.contains("io.containerd.manifest.subject") || annotations.contains("vnd.docker.reference.digest");

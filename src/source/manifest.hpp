@@ -36,7 +36,7 @@ struct Layout {
 };
 
 Manifest read_manifest(const Layout& layout, const ImageChoice& choice);
-/// Throws Error unless the bytes have the digest. An empty digest is met.
+/// Throws Error unless the bytes have the digest. An empty digest checks nothing.
 void check_digest(std::string_view bytes, std::string_view expected);
 
 }  // namespace linkclash::source

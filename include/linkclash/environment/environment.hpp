@@ -75,7 +75,7 @@ struct Gap {
 
   Kind kind = Kind::unfollowed;
   std::string path;    ///< In the tree.
-  std::string reason;  ///< Reads on from the path: "is for Windows".
+  std::string reason;  ///< Follows the path in a sentence: "is for Windows".
   int line = 0;
   std::string fix;
 };
@@ -110,7 +110,7 @@ struct Environment {
   std::shared_ptr<const source::Tree> tree;
   /// What the metadata says. The loader fills in the unknown parts from the binaries.
   Platform platform;
-  /// Whether `tree` holds the system that this runs on, as an image does, and this host for what is installed on it.
+  /// Whether `tree` holds the system libraries too: true for an image, and for what is installed on this host.
   /// The loader still ignores this host's libraries when the binaries prove to be for another platform.
   bool has_system = false;
   bool on_host = false;  ///< Its paths are this machine's own.
@@ -123,11 +123,11 @@ struct Environment {
   std::vector<std::string> binaries;
   std::vector<Problem> problems;
   std::vector<Gap> gaps;
-  std::unordered_map<std::string, std::size_t> owners;  ///< A real path, and its index in `packages`.
-  std::map<std::string, std::size_t> owned_folders;     ///< Checkouts, which own whatever else is in them.
-  std::vector<Overlap> overlaps;                        ///< Sorted by path.
-  std::vector<std::string> exclude;                     ///< The patterns of --exclude.
-  std::shared_ptr<const Outline> outline;               ///< What a Python environment was assembled from.
+  std::unordered_map<std::string, std::size_t> owners;            ///< A real path, and its index in `packages`.
+  std::map<std::string, std::size_t, std::less<>> owned_folders;  ///< Checkouts, which own whatever else is in them.
+  std::vector<Overlap> overlaps;                                  ///< Sorted by path.
+  std::vector<std::string> exclude;                               ///< The patterns of --exclude.
+  std::shared_ptr<const Outline> outline;                         ///< What a Python environment was assembled from.
 
   /// The package that a real path belongs to, or null.
   [[nodiscard]] const Package* owner(std::string_view path) const;
