@@ -6,7 +6,7 @@
 namespace linkclash::check {
 namespace {
 
-/// One check words each cause, so a stable sort leaves nothing of the checks' order.
+/// Hazards with one cause come from one check, so a stable sort makes the result independent of the checks' order.
 Hazards by_cause(Hazards hazards) {
   std::ranges::stable_sort(hazards, {}, [](const Hazard& hazard) { return std::tie(hazard.rule, hazard.cause); });
   return hazards;

@@ -13,7 +13,7 @@ Conflict conflict_of(Kind kind) {
   return is_proof ? Conflict::proven : Conflict::indicated;
 }
 
-/// Its makers have run what one import loads, and evaluating that again for each pair of its files takes seconds.
+/// Rehearsing each pair of a large package's files takes seconds, and its authors have tested them together.
 bool is_large_release(const facts::Meeting& meeting) {
   constexpr std::size_t most_bytes = 256 << 10;
   return facts::is_installed(*meeting.victim) &&
@@ -21,7 +21,7 @@ bool is_large_release(const facts::Meeting& meeting) {
 }
 
 Hazard from_fault(const rehearsal::Fault& fault, const Wording& word) {
-  // A result that merely differs harms whoever relies on it.
+  // A result that only differs does no harm until some code uses it.
   const bool is_at_load = fault.is_certain && fault.phase == rehearsal::Phase::load;
   Hazard hazard =
       word(fault.is_certain ? Conflict::proven : Conflict::indicated, is_at_load ? Reach::at_load : Reach::on_use);
@@ -41,7 +41,7 @@ Hazard from_mismatch(const facts::Meeting& meeting, const facts::Mismatch& misma
   return hazard;
 }
 
-/// One package's modules agree on their layouts, but its makers have not run them in one scope.
+/// For one package's modules that another package has made global. They were built together, so only proofs count.
 Hazards within_one_release(const Context& context, const process::Process& process, const facts::Meeting& meeting,
                            const Wording& word) {
   Hazards hazards;

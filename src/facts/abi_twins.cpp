@@ -43,7 +43,8 @@ Name twin_in(const File& library, Name missing) {
 const std::vector<Name>& undefined_everywhere(const Context& context, const File& file) {
   return context.memo.of(&file, [&] {
     std::vector<Name> names;
-    for (const binary::Symbol& symbol : file.in_target ? file.object->symbols() : std::span<const binary::Symbol>()) {
+    if (!file.in_target) return names;
+    for (const binary::Symbol& symbol : file.object->symbols()) {
       if (symbol.defined || symbol.uses != binary::call || symbol.linkage == binary::Linkage::weak) continue;
       if (symbol.version.empty() && symbol.name.view().starts_with("_Z") &&
           context.catalog.definers(symbol.name).empty() && !mangled(context, symbol.name).is_toolchain)
@@ -57,8 +58,8 @@ std::optional<Twin> twin_of_other_abi(const Context& context, const loader::Link
                                       std::span<const Name> symbols) {
   constexpr std::size_t most_tried = 4;
   for (const Name missing : symbols.first(std::min(symbols.size(), most_tried))) {
-    for (const loader::Index index :
-         missing.view().starts_with("_Z") ? map.closure(object) : std::vector<loader::Index>()) {
+    if (!missing.view().starts_with("_Z")) continue;
+    for (const loader::Index index : map.closure(object)) {
       const File& library = *map[index].file;
       if (library.object == nullptr || index == object) continue;
       const Name twin = context.memo.of(std::pair(&library, missing.id()), [&] { return twin_in(library, missing); });

@@ -7,10 +7,10 @@
 
 #include "comparison.hpp"
 #include "linkclash/base/demangle.hpp"
-#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/references.hpp"
 #include "linkclash/facts/behaviours.hpp"
+#include "linkclash/facts/releases.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -18,7 +18,6 @@ namespace {
 using binary::Call;
 using binary::Symbol;
 using loader::File;
-using Differences = std::vector<std::pair<Name, std::string>>;
 
 struct Dispute {
   const Diversion* diversion = nullptr;
@@ -148,15 +147,6 @@ void find_inspected_result(Comparison& comparison) {
   }
 }
 
-/// Whether two files end in one full version, as in .so.7.8.1.
-bool name_one_release(const File& one, const File& other) {
-  const auto version = [](const File& file) {
-    const std::string_view name = base_name(file.path);
-    return name.substr(std::min(name.find(".so."), name.size()));
-  };
-  return std::ranges::count(version(one), '.') > 3 && version(one) == version(other);
-}
-
 /// A type that the replacement throws, and that the victim has never heard of and so cannot catch.
 std::string_view strange_exception(const Comparison& comparison, const Diversion& diversion) {
   static const Name throws("__cxa_throw");
@@ -181,9 +171,9 @@ void compare_functions(Comparison& comparison) {
   Differences exceptions;
   std::unordered_map<Name, Dispute> disputes;
   std::vector<Name> disputed;
-  // Two builds of one release can differ only by their options, which then show in any fair part of it.
-  constexpr std::size_t fair_part = 100;
-  const std::size_t stride = std::max<std::size_t>(comparison.functions.size() / fair_part, 1);
+  // Two builds of one release differ only by their options, so a sample of their functions is enough.
+  constexpr std::size_t sample_size = 100;
+  const std::size_t stride = std::max<std::size_t>(comparison.functions.size() / sample_size, 1);
   std::size_t place = 0;
   for (const Diversion* diversion : comparison.functions) {
     if (diversion->actual->type != binary::SymbolType::function) continue;
@@ -191,7 +181,7 @@ void compare_functions(Comparison& comparison) {
     const Name name = diversion->reference->name;
     const bool is_cxx = mangled(comparison.context, name).is_cxx;
     if (const auto about = disagreement(comparison.context, diversion->intended, {&captor, diversion->actual})) {
-      // A library that is replaced whole alone allocates and frees its private blocks.
+      // When the intended library is not loaded, only the replacement allocates these blocks, so their size is private.
       if (about->object == 0 && comparison.process.map().index_of(*diversion->intended.file) == loader::none) continue;
       const Dispute dispute{diversion, *about};
       if (is_cxx) layouts.emplace_back(name, describe(dispute, captor));

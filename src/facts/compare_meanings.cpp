@@ -18,7 +18,6 @@ namespace {
 using binary::Symbol;
 using binary::SymbolType;
 using loader::File;
-using Differences = std::vector<std::pair<Name, std::string>>;
 
 bool is_variable(const Symbol& symbol) { return symbol.type == SymbolType::data && symbol.writable; }
 
@@ -160,7 +159,7 @@ void compare_meanings(Comparison& comparison) {
   comparison.add(Mismatch::Kind::miscast, wrong);
 
   comparison.add(Mismatch::Kind::stranded, stranding(comparison));
-  // The makers of a release have always run it beside what the process starts with.
+  // An installed package has been tested beside the libraries that the process starts with.
   if (is_installed(*comparison.meeting.victim) && comparison.process.opening_of(comparison.meeting.to).first_new == 0)
     return;
   const bool is_c_library = facts::is_c_library(comparison.context, captor);

@@ -11,10 +11,9 @@ namespace {
 
 using binary::Symbol;
 using loader::File;
-using Differences = std::vector<std::pair<Name, std::string>>;
 using Kind = MangledName::Kind;
 
-/// Older Mach-O files keep vtables and type information in writable data.
+/// Goes by the name, because older Mach-O files keep vtables and type information in writable data.
 bool is_variable(const Context& context, const Symbol& symbol) {
   const Kind kind = mangled(context, symbol.name).kind;
   return kind == Kind::variable || kind == Kind::other;
@@ -24,7 +23,7 @@ bool is_state(const Context& context, const Symbol& symbol) {
   return (symbol.writable || symbol.type == binary::SymbolType::tls) && is_variable(context, symbol);
 }
 
-/// Text of two lengths, such as a version, is only read up to its end.
+/// Only state and vtables count. A constant string, such as a version, is read up to its terminator whatever its size.
 bool has_two_sizes(const Context& context, const Diversion& diversion) {
   const Symbol& own = *diversion.intended.symbol;
   const bool has_layout = is_state(context, own) || mangled(context, own.name).kind == Kind::vtable;
@@ -64,8 +63,8 @@ void compare_sizes(Comparison& comparison) {
   comparison.add(Mismatch::Kind::resized, resized);
 }
 
-/// A table that leads to code and to state, of which each copy keeps its own, hands the victim's objects to code that
-/// takes them for strangers: protobuf's parse tables, for one, point to its parser and to the default messages.
+/// A shared table may point to code and state that are not shared. The victim's objects then reach the captor's code,
+/// which checks them against the wrong state. Protobuf's parse tables point to its parser and its default messages so.
 void find_tied_tables(Comparison& comparison) {
   const Meeting& meeting = comparison.meeting;
   const loader::LinkMap& map = comparison.process.map();

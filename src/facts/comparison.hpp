@@ -7,6 +7,9 @@
 
 namespace linkclash::facts {
 
+/// Symbols, each with a sentence on how its two definitions differ.
+using Differences = std::vector<std::pair<Name, std::string>>;
+
 struct Comparison {
   const Context& context;
   const process::Process& process;
@@ -16,8 +19,8 @@ struct Comparison {
   std::unordered_map<Name, const Diversion*> by_name;
   std::vector<Mismatch> found;
 
-  /// With the surest route to one of the symbols, which goes first.
-  void add(Mismatch::Kind kind, const std::vector<std::pair<Name, std::string>>& differences);
+  /// Adds one mismatch for all of the symbols, if there are any. The one that code most surely reaches goes first.
+  void add(Mismatch::Kind kind, const Differences& differences);
   /// The places where the victim's live code uses the symbols, as many as are worth decoding.
   [[nodiscard]] const std::vector<Route>& uses_of(std::span<const Name> symbols) const;
 };

@@ -80,4 +80,12 @@ std::map<Index, Name> implementations(const Context& context, const process::Pro
   return reached;
 }
 
+const Route& route_of_use(const Context& context, const process::Process& process, Index caller,
+                          std::array<Name, 2> names) {
+  const auto& known = context.memo.of(std::tuple(process.file(caller).id, names[0].id(), names[1].id()),
+                                      [] { return std::make_shared<Route>(); });
+  if (known->reach < Reach::on_use) *known = route_to(context, process, caller, names);
+  return *known;
+}
+
 }  // namespace linkclash::facts

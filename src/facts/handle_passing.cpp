@@ -54,7 +54,8 @@ std::vector<const File*> modules_with(const Context& context, const ruleset::Lib
 bool find_copy(const Context& context, const ruleset::Library& library, HandleUser& user) {
   const loader::LinkMap map = loader::load_alone(context.catalog, *user.module);
   const loader::Index root = map.index_of(*user.module);
-  for (const loader::Index index : root == loader::none ? std::vector<loader::Index>() : map.closure(root)) {
+  if (root == loader::none) return false;
+  for (const loader::Index index : map.closure(root)) {
     const File& file = *map[index].file;
     const component::Copy* copy = file.object != nullptr ? context.components.copy_of(library, *file.object) : nullptr;
     if (copy == nullptr) continue;

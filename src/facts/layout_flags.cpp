@@ -65,7 +65,7 @@ class Finder {
 
   void add_calls(const Product& target, const buildtree::Unit& unit, std::vector<FlagMismatch>& found) {
     const auto own = settings_.find(unit.path());
-    if (own == settings_.end() || unit.object == nullptr) return;
+    if (own == settings_.end()) return;
     for (const binary::Symbol& symbol : unit.object->symbols()) {
       if (symbol.defined || (flag_.is_cxx && !symbol.name.view().starts_with("_Z"))) continue;
       const Product* maker = &target;

@@ -50,7 +50,7 @@ bool never_uses_facets(const Context& context, const File& file) {
         names.push_back(symbol.name);
       if (symbol.defined && mangled(context, symbol.name).is_toolchain) of_runtime.insert(symbol.value);
     }
-    // The runtime calls some of them itself, so with no user at all the calls are not to be seen.
+    // The runtime itself calls some of them, so finding no caller means that the search failed.
     const std::vector<std::uint64_t> users = binary::users_of(*file.object, names);
     return !users.empty() && std::ranges::all_of(users, [&](std::uint64_t user) { return of_runtime.contains(user); });
   });

@@ -8,13 +8,12 @@
 #include "linkclash/base/version.hpp"
 #include "linkclash/binary/references.hpp"
 #include "linkclash/component/evidence.hpp"
-#include "releases.hpp"
+#include "linkclash/facts/releases.hpp"
 
 namespace linkclash::facts {
 namespace {
 
 using binary::Symbol;
-using Differences = std::vector<std::pair<Name, std::string>>;
 
 Differences all_with(const std::vector<const Diversion*>& diversions, const std::string& difference) {
   Differences differences;
@@ -35,7 +34,7 @@ bool is_refused(const Comparison& comparison, const loader::File& intended, cons
       !component::has_constant(*comparison.meeting.victim->object, releases.library->age_check))
     return false;
   if (releases.known()) return Version(releases.other) < Version(releases.one);
-  // Releases only add to such an interface.
+  // Such a library never drops a symbol, so a copy that lacks one is older.
   return std::ranges::any_of(intended.object->symbols(), [&](const Symbol& symbol) {
     return symbol.defined && comparison.context.components.library_of(symbol.name) == releases.library &&
            !comparison.meeting.captor->object->defines(symbol.name);
@@ -94,17 +93,19 @@ void compare_releases(Comparison& comparison) {
 /// A library with no signature still says in its SONAME when it has broken its ABI.
 void compare_sonames(Comparison& comparison) {
   const loader::File& captor = *comparison.meeting.captor;
+  const std::string captors_abi = abi_number(captor);
+  if (captors_abi.empty()) return;
+  const Name captors_soname = captor.object->header().soname;
+  const std::string library = stable_file_name(captors_soname);
   Differences differences;
-  for (const Diversion* diversion :
-       abi_number(captor).empty() ? std::vector<const Diversion*>() : comparison.functions) {
+  for (const Diversion* diversion : comparison.functions) {
     const auto& [file, own] = diversion->intended;
+    if (own->linkage != binary::Linkage::global) continue;
     const Name soname = file->object->header().soname;
-    if (own->linkage == binary::Linkage::global && !abi_number(*file).empty() &&
-        abi_number(*file) != abi_number(captor) &&
-        stable_file_name(soname) == stable_file_name(captor.object->header().soname) &&
-        comparison.context.components.library_of(own->name) == nullptr)
-      differences.emplace_back(
-          own->name, concat(own->name, " is meant for ", soname, ", and lands in ", captor.object->header().soname));
+    const std::string abi = abi_number(*file);
+    if (abi.empty() || abi == captors_abi || stable_file_name(soname) != library) continue;
+    if (comparison.context.components.library_of(own->name) != nullptr) continue;
+    differences.emplace_back(own->name, concat(own->name, " is meant for ", soname, ", and lands in ", captors_soname));
   }
   comparison.add(Mismatch::Kind::release, differences);
 }
@@ -146,6 +147,7 @@ const std::vector<Route>& Comparison::uses_of(std::span<const Name> symbols) con
 
 const std::vector<Mismatch>& mismatches_at(const Context& context, const process::Process& process,
                                            const Meeting& meeting) {
+  // Processes share the result when they have the same users of the victim, with as many contested bindings.
   std::vector<std::size_t> key = {meeting.captor->id, meeting.diversions.size()};
   for (const loader::Index each : with_users(process.map(), meeting.from)) {
     key.insert(key.end(), {process.file(each).id, process.map().contested(each).size()});

@@ -13,7 +13,7 @@ const File* namesake(const Context& context, Name request) {
     std::unordered_map<std::string_view, const File*> files;
     for (const File* file : context.catalog.files()) {
       files.emplace(base_name(file->path), file);
-      files.emplace(base_name(file->object->header().soname), file);
+      if (const Name soname = file->object->header().soname; !soname.empty()) files.emplace(base_name(soname), file);
     }
     return files;
   });

@@ -11,7 +11,8 @@ bool is_null(const binary::Symbol& symbol) {
 const std::vector<Name>& null_exports(const Context& context, const loader::File& file) {
   return context.memo.of(&file, [&] {
     std::vector<Name> names;
-    for (const binary::Symbol& symbol : file.in_target ? file.object->symbols() : std::span<const binary::Symbol>()) {
+    if (!file.in_target) return names;
+    for (const binary::Symbol& symbol : file.object->symbols()) {
       if (is_null(symbol)) names.push_back(symbol.name);
     }
     return names;

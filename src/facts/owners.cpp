@@ -50,6 +50,10 @@ bool is_installed(const File& file) {
 
 bool is_up_for_release(const File& file) { return file.package != nullptr && !file.package->archive.empty(); }
 
+std::string name_and_version(const environment::Package& package) {
+  return package.version.empty() ? package.name : concat(package.name, ' ', package.version);
+}
+
 std::string describe(const environment::Environment& environment, const python::SourceLine& line) {
   return concat(environment.short_path(line.file), ':', line.line);
 }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <map>
+#include <set>
 
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
@@ -165,10 +165,11 @@ std::vector<RefusedModule> refused_by_size(const Context& context) {
   if (context.modules == nullptr) return refused;
   std::set<std::pair<const Package*, const Package*>> decoded;
   for (const File* file : files_with(context, Name("PyCode_NewEmpty"), size_complaint)) {
-    bool is_news = false;
+    bool has_new_provider = false;
     for (const Package* provider : providers_of(context, *file))
-      is_news = decoded.emplace(file->package, provider).second || file->package == nullptr || is_news;
-    if (is_news) compare_sizes(context, *file, refused);
+      has_new_provider =
+          decoded.emplace(file->package, provider).second || file->package == nullptr || has_new_provider;
+    if (has_new_provider) compare_sizes(context, *file, refused);
   }
   return refused;
 }

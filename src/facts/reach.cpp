@@ -19,16 +19,18 @@ using binary::Symbol;
 using loader::File;
 using loader::Index;
 
-/// For each of the two reaches. It takes about half a second to search this much.
+/// The most code to search for the routes at load, and again for those on use. It takes about half a second.
 constexpr std::uint64_t most_bytes = 48 << 20;
-/// Of those, in the object's users. They are the same for many objects, and all that they take from it counts as a use.
+/// The most of that to spend in the object's users. Stopping early is safe: all their imports count as uses anyway.
 constexpr std::uint64_t most_bytes_of_users = 6 << 20;
 constexpr std::size_t most_calls_shown = 8;
 
+/// One number for a file and an address or a name in it. Real addresses fit in 40 bits.
+std::uint64_t key_of(std::uint64_t file, std::uint64_t place) { return (file << 40) ^ place; }
+
 const binary::References& references(const Context& context, const File& file, std::uint64_t address,
                                      std::uint64_t size) {
-  return context.memo.of((std::uint64_t{file.id} << 40) ^ address,
-                         [&] { return binary::references_of(*file.object, address, size); });
+  return context.memo.of(key_of(file.id, address), [&] { return binary::references_of(*file.object, address, size); });
 }
 
 const Symbol* reference_named(const Context& context, const File& file, Name name) {
@@ -115,7 +117,12 @@ class Walk {
     const auto& spelt = context_.memo.of(&program, [&] {
       std::unordered_set<std::string_view> strings;
       for (const std::string_view data : program.object->constant_data()) {
-        for (const std::string_view text : split(data, '\0')) strings.insert(text);
+        // Not `split`, which would keep a field for every zero byte.
+        for (std::size_t start = data.find_first_not_of('\0'); start != std::string_view::npos;) {
+          const std::size_t end = data.find('\0', start);
+          strings.insert(data.substr(start, end - start));
+          start = data.find_first_not_of('\0', end);
+        }
       }
       return strings;
     });
@@ -148,13 +155,13 @@ class Walk {
       }
     }
     if (!is_open_to_callers(object)) {
-      // A library that nothing calls, and that gave its pointers to nobody as it loaded, is dead weight.
+      // A library that nothing calls, and that gave its pointers to nobody as it loaded, never runs again.
       const bool is_library = object != 0 && module_functions(object).empty() && objects_.size() > 1;
       if (is_library && !is_called && !may_have_handed_out_) on_use_.clear();
       return;
     }
     for (const Symbol& symbol : object_at(object).symbols()) {
-      // But nobody looks up the C++ runtime that it has linked in.
+      // Any export may be looked up, except those of a statically linked C++ runtime.
       if (symbol.defined && symbol.linkage == binary::Linkage::global && !symbol.absolute &&
           !mangled(context_, symbol.name).is_toolchain)
         add(symbol);
@@ -175,7 +182,7 @@ class Walk {
       if (routes_.size() >= most || bytes > most_bytes) return false;
       const Stop& next = queue.front();
       if (next.object != objects_.front() && bytes_of_users_ > most_bytes_of_users) continue;
-      if (!seen_.insert((static_cast<std::uint64_t>(next.object) << 40) ^ next.address).second) continue;
+      if (!seen_.insert(key_of(static_cast<std::uint64_t>(next.object), next.address)).second) continue;
       const Stop& stop = visited_.emplace_back(next);
       const binary::References& found = references(context_, process_.file(stop.object), stop.address, stop.size);
       bytes += found.bytes;
@@ -193,14 +200,15 @@ class Walk {
   }
 
   void go(Queue& queue, const Stop& from, Index object, std::uint64_t address, std::uint64_t size) {
-    if (seen_.contains((static_cast<std::uint64_t>(object) << 40) ^ address)) return;
+    if (seen_.contains(key_of(static_cast<std::uint64_t>(object), address))) return;
     queue.push_back(
         {.object = object, .address = address, .size = size, .from = &from, .is_from_main = from.is_from_main});
   }
 
+  /// Follows a reference by name to the definition that the loader binds it to.
   void cross(Queue& queue, const Stop& from, Name name) {
     const std::uint64_t way = (std::uint64_t{name.id()} << 1) | static_cast<std::uint64_t>(&queue == &at_load_);
-    if (!crossed_.insert((static_cast<std::uint64_t>(from.object) << 40) ^ way).second) return;
+    if (!crossed_.insert(key_of(static_cast<std::uint64_t>(from.object), way)).second) return;
     const Symbol* reference = reference_named(context_, process_.file(from.object), name);
     const loader::Binding binding =
         reference != nullptr ? process_.map().bind(from.object, *reference) : loader::Binding();
@@ -252,8 +260,14 @@ std::vector<Index> with_users(const loader::LinkMap& map, Index object) {
     }
   }
   std::vector<Index> found = {object};
+  std::vector<bool> is_found(users.size());
+  is_found[static_cast<std::size_t>(object)] = true;
   for (std::size_t next = 0; next < found.size(); ++next) {
-    for (const Index user : users[static_cast<std::size_t>(found[next])]) add_once(found, user);
+    for (const Index user : users[static_cast<std::size_t>(found[next])]) {
+      if (is_found[static_cast<std::size_t>(user)]) continue;
+      is_found[static_cast<std::size_t>(user)] = true;
+      found.push_back(user);
+    }
   }
   return found;
 }

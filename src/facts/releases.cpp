@@ -1,11 +1,12 @@
-#include "releases.hpp"
+#include "linkclash/facts/releases.hpp"
 
 #include <unordered_map>
 
+#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/version.hpp"
 #include "linkclash/component/evidence.hpp"
-#include "linkclash/facts/mismatches.hpp"
+#include "linkclash/facts/meetings.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -49,6 +50,13 @@ Exports exports_like(const Context& context, const loader::File& file, Name samp
   return found;
 }
 
+/// "7.8.1" for libx.so.7.8.1. Empty when the name has no version.
+std::string_view so_version(std::string_view name) {
+  constexpr std::string_view mark = ".so.";
+  const std::size_t at = name.find(mark);
+  return at != std::string_view::npos ? name.substr(at + mark.size()) : std::string_view();
+}
+
 }  // namespace
 
 std::string difference_in_names(const Context& context, const loader::File& one, const loader::File& other,
@@ -69,9 +77,13 @@ bool Releases::differ() const { return known() && Version(one) != Version(other)
 bool Releases::incompatible() const { return known() && !component::same_abi(*library, one, other); }
 
 std::string abi_number(const loader::File& file) {
-  const std::string_view soname = file.object->header().soname;
-  const std::size_t at = soname.find(".so.");
-  return at != std::string_view::npos ? std::string(split(soname.substr(at + 4), '.').front()) : "";
+  const std::string_view version = so_version(file.object->header().soname);
+  return std::string(version.substr(0, version.find('.')));
+}
+
+bool name_one_release(const loader::File& one, const loader::File& other) {
+  const std::string_view version = so_version(base_name(one.path));
+  return std::ranges::count(version, '.') >= 2 && version == so_version(base_name(other.path));
 }
 
 Releases releases_of(const Context& context, const ruleset::Library* library, const loader::File& one,

@@ -35,8 +35,4 @@ bool overlap(const environment::Environment& environment, const environment::Pac
   });
 }
 
-std::string name_and_version(const environment::Package& package) {
-  return package.version.empty() ? package.name : concat(package.name, ' ', package.version);
-}
-
 }  // namespace linkclash::facts

@@ -38,7 +38,8 @@ Name guard_of(Name variable) {
 const std::vector<const Symbol*>& unguarded_objects(const Context& context, const File& file) {
   return context.memo.of(&file, [&] {
     std::vector<const Symbol*> found;
-    for (const Symbol& symbol : file.object != nullptr ? file.object->symbols() : std::span<const Symbol>()) {
+    if (file.object == nullptr) return found;
+    for (const Symbol& symbol : file.object->symbols()) {
       if (symbol.uses == 0 || !is_variable(symbol)) continue;
       const auto definers = context.catalog.definers(symbol.name);
       if (definers.size() < 2) continue;

@@ -103,7 +103,7 @@ const std::vector<const python::Module*>& assigners(const Context& context, cons
   });
 }
 
-/// A package that ships a copy sets the variable for that copy, unless an earlier one has.
+/// For a value that is computed at run time: the first package to assign the variable does so for its own copy.
 Setting unknown_setting(const Context& context, const process::Process& process,
                         const ruleset::SteeringVariable& variable) {
   const std::vector<const File*>& copies = copies_steered_by(context, variable);
@@ -123,7 +123,7 @@ Setting setting_of(const Context& context, const process::Process& process, cons
   const process::Variable* known = process.variable(variable.name);
   const Settings& activated = context.memo.once([&] { return activation_settings(context.environment); });
   Setting setting;
-  // Packages leave alone what they find set.
+  // The activation script wins over Python code, which sets a variable only when it is unset.
   if (activated.contains(variable.name) && !context.environment.variables.contains(variable.name)) {
     setting = activated.at(variable.name);
   } else if (known != nullptr && !known->value.empty()) {
@@ -140,12 +140,13 @@ const std::vector<const File*>& copies_steered_by(const Context& context, const 
   return context.memo.of(&variable, [&] {
     std::vector<const File*> copies;
     const auto holding = std::ranges::find(context.inventory, variable.library, &component::Holding::name);
-    for (const component::Holder& holder :
-         holding != context.inventory.end() ? holding->holders : std::vector<component::Holder>())
-      copies.push_back(context.catalog.files()[holder.file]);
+    if (holding != context.inventory.end()) {
+      for (const component::Holder& holder : holding->holders) copies.push_back(context.catalog.files()[holder.file]);
+    }
     // The inventory lacks what only a search has found, such as the system's copy.
     const ruleset::Library* library = context.rules.find_library(variable.library);
-    for (const File* file : library != nullptr ? context.catalog.known() : std::vector<const File*>()) {
+    if (library == nullptr) return copies;
+    for (const File* file : context.catalog.known()) {
       if (file->object != nullptr && matches_any(library->files, stable_file_name(file->path)) &&
           context.components.copy_of(*library, *file->object) != nullptr)
         add_once(copies, file);

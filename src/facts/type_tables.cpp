@@ -61,12 +61,13 @@ void compare(const ruleset::TypeTable& table, std::string_view identity, const F
     types[at] = table.registrar.empty() ? keys_in(table, object)
                                         : binary::shared_types(object, {table.registrar, table.local_bit});
   });
+  const std::string own_namespace = lower(table.name);
   std::map<std::string_view, std::vector<std::size_t>> binders;
   std::map<std::pair<std::size_t, std::size_t>, std::vector<std::string_view>> common;
   for (std::size_t at = 0; at < files.size(); ++at) {
     for (const std::string_view type : types[at]) {
       // The iterators and views that a binding library makes are registered only when they are not there yet.
-      if (contains(type, lower(table.name))) continue;
+      if (contains(type, own_namespace)) continue;
       for (const std::size_t earlier : binders[type]) {
         if (can_clash(*files[earlier], *files[at])) common[{earlier, at}].push_back(type);
       }

@@ -59,7 +59,8 @@ void add_headers(const Context& context, const buildtree::Product& target, const
   std::set<std::string> headers;
   for (const std::string_view object : objects) {
     const buildtree::Compilation* compilation = context.build.compilation_of(object);
-    for (const Name header : compilation != nullptr ? compilation->headers : std::vector<Name>()) {
+    if (compilation == nullptr) continue;
+    for (const Name header : compilation->headers) {
       if (may_state_version(header)) headers.insert(compilation->directory.locate(header));
     }
   }

@@ -26,11 +26,14 @@ std::string version_given(const VersionCheck& check, const binary::CallSite& sit
 }
 
 std::string own_version(const Context& context, const VersionCheck& check, const File& file) {
-  for (const std::string_view data :
-       check.own.empty() ? std::vector<std::string_view>() : file.object->constant_data()) {
-    if (const auto match = check.own.find(data)) return std::string(match->groups.front());
+  if (!check.own.empty()) {
+    for (const std::string_view data : file.object->constant_data()) {
+      if (const auto match = check.own.find(data))
+        return match->groups.empty() ? "" : std::string(match->groups.front());
+    }
+    return {};
   }
-  const ruleset::Library* library = check.own.empty() ? context.rules.find_library(check.library) : nullptr;
+  const ruleset::Library* library = context.rules.find_library(check.library);
   const component::Copy* copy = library != nullptr ? context.components.copy_of(*library, *file.object) : nullptr;
   return copy != nullptr ? copy->version : "";
 }
@@ -40,8 +43,9 @@ std::string own_version(const Context& context, const VersionCheck& check, const
 const std::vector<StatedRelease>& version_calls(const Context& context, const File& file) {
   return context.memo.of(&file, [&] {
     std::vector<StatedRelease> found;
+    if (!file.in_target) return found;
     for (const VersionCheck& check : context.rules.abi.version_checks) {
-      for (const Name call : file.in_target ? check.calls : std::vector<Name>()) {
+      for (const Name call : check.calls) {
         if (!file.object->imports(call)) continue;
         const auto symbols = file.object->symbols();
         const auto symbol = std::ranges::find(symbols, call, &binary::Symbol::name);

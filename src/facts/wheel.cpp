@@ -4,7 +4,7 @@
 
 #include "linkclash/base/path.hpp"
 #include "linkclash/binary/python_module.hpp"
-#include "linkclash/loader/platform_libraries.hpp"
+#include "linkclash/facts/platforms.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -50,21 +50,8 @@ const File* opened_by(const process::Opening& opening, const process::Process& p
   return opening.request.starts_with('/') ? context.catalog.at(opening.request) : nullptr;
 }
 
-bool is_script(const File& file) {
+bool is_command(const File& file) {
   return file.object->header().kind == binary::ObjectKind::executable && base_name(dir_name(file.path)) == "bin";
-}
-
-/// The C library that a file was linked against; unknown for a static program, or an ELF file that needs none.
-LoaderKind loader_of(const binary::Header& header) {
-  if (header.format == binary::Format::macho) return LoaderKind::dyld;
-  if (header.format == binary::Format::pe) return LoaderKind::windows;
-  const auto needs = [&](std::string_view pattern) {
-    return std::ranges::any_of(header.needs,
-                               [&](const binary::Need& need) { return matches_pattern(pattern, need.name); });
-  };
-  if (needs("libc.so.6") || needs("ld-linux*") || contains(header.interpreter, "ld-linux")) return LoaderKind::glibc;
-  if (needs("libc.so") || needs("libc.musl-*") || contains(header.interpreter, "ld-musl")) return LoaderKind::musl;
-  return LoaderKind::unknown;
 }
 
 }  // namespace
@@ -161,7 +148,7 @@ Wheel::Uses Wheel::find_uses() const {
   Uses uses;
   Files needed;
   for (const File* file : files_) {
-    if (required.contains(file) || is_script(*file)) uses.required.push_back(with_needs(file));
+    if (required.contains(file) || is_command(*file)) uses.required.push_back(with_needs(file));
     if (!required.empty() || !guarded.empty()) continue;
     uses.alternatives.push_back(with_needs(file));
     for (const File* other : uses.alternatives.back()) {
@@ -182,49 +169,6 @@ const std::vector<Wheel>& wheels_of(const Context& context) {
     }
     return wheels;
   });
-}
-
-bool is_for_macos(const Tag& tag) { return tag.platform.loader == LoaderKind::dyld; }
-
-std::string describe_platform(const Platform& platform) {
-  if (platform.loader == LoaderKind::dyld)
-    return concat("macOS on ", platform.arch == Arch::aarch64 ? "arm64" : to_string(platform.arch));
-  if (platform.loader == LoaderKind::windows) return concat("Windows on ", to_string(platform.arch));
-  return concat("Linux on ", to_string(platform.arch),
-                platform.loader == LoaderKind::unknown ? "" : concat(" with ", to_string(platform.loader)));
-}
-
-std::string describe_platform(const binary::Header& header) {
-  return describe_platform(Platform{loader_of(header), header.arch});
-}
-
-// Of a fat file, the catalog holds only the slice for the environment's own architecture.
-binary::Header header_for(const Context& context, const File& file, Arch arch) {
-  const binary::Header& header = file.object->header();
-  if (header.format != binary::Format::macho || header.arch == arch) return header;
-  try {
-    return binary::read_object(context.environment.tree->read(file.path), arch)->header();
-  } catch (const Error&) {
-    return header;  // A slice that cannot be read is as good as absent.
-  }
-}
-
-bool is_guaranteed(const Context& context, const Tag& tag, Name library) {
-  if (tag.platform.loader != LoaderKind::unknown) return loader::is_platform_library(tag.platform, library);
-  return loader::is_platform_library({context.catalog.platform().loader, tag.platform.arch}, library);
-}
-
-bool is_on_every_linux(const ruleset::Library& library, Arch arch) {
-  return std::ranges::any_of(library.files, [&](const std::string& stem) {
-    return loader::is_platform_library({LoaderKind::glibc, arch}, concat(stem, ".so.1"));
-  });
-}
-
-bool runs_on(const binary::Header& header, const Platform& platform) {
-  const LoaderKind built_for = loader_of(header);
-  if (header.arch != platform.arch) return false;
-  if (loader::traits_of({built_for}).system != loader::traits_of(platform).system) return false;
-  return built_for == platform.loader || built_for == LoaderKind::unknown || platform.loader == LoaderKind::unknown;
 }
 
 bool is_extension_module(const File& file) {

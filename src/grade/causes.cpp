@@ -57,7 +57,7 @@ bool is_same_clash(const Draft& leader, const Draft& draft) {
   if (draft.packages.size() == 1 && leader.packages == draft.packages && !draft.files.empty() &&
       leader.files == draft.files && draft.rule == "missing-library")
     return true;
-  // What plug-ins may add to a sure clash of the same packages is part of it.
+  // A milder clash that needs a plug-in joins a more severe one between the same packages.
   const auto is_named = [&](const std::string& package) { return has(leader.packages, package); };
   if (leader.severity > draft.severity && draft.packages.size() > 1 && std::ranges::all_of(draft.packages, is_named) &&
       has(draft.entries, process::Entry::Kind::library, &process::Entry::kind))
@@ -108,7 +108,7 @@ Drafts one_for_each_cause(Drafts drafts) {
       if (candidates == by_rule.end()) continue;
       const auto leader = std::ranges::find_if(candidates->second, leads);
       if (leader == candidates->second.end()) continue;
-      absorb(drafts[*leader], draft);
+      absorb(drafts[*leader], draft);  // A copy, since `by_rule` views the draft's rule.
       is_absorbed[place] = true;
       break;
     }

@@ -27,11 +27,12 @@ void limit_to_loads(Hazard& hazard) {
   if (hazard.takes_later_call) hazard.reach = std::min(hazard.reach, Reach::on_use);
   const bool matters =
       hazard.conflict != check::Conflict::none && hazard.excuse == check::Excuse::none && hazard.reach > Reach::unknown;
+  if (!matters && !hazard.takes_guess) return;
   const bool has_doubtful_entry =
       std::ranges::any_of(hazard.entries, [&](const Entry* entry) { return is_doubtful(*entry, hazard.entries); });
   if (matters && (hazard.takes_guess || has_doubtful_entry))
     hazard.doubt("the files do not show that any code loads all of these into one process");
-  // Nothing is known to open the library, or to ask it for this load.
+  // Both the entry and the load are guesses, so nothing is known to ask for it.
   if (hazard.takes_guess && has_doubtful_entry) hazard.excuse = check::Excuse::optional;
 }
 

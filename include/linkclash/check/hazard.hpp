@@ -23,7 +23,7 @@ enum class Conflict : std::uint8_t {
 /// Why nobody needs the load that goes wrong.
 enum class Excuse : std::uint8_t { none, caught, optional };
 
-/// An empty `fix` or `upstream` takes the rule's.
+/// Where `fix` or `upstream` is left empty, the text of the rule's manual is used.
 struct Hazard {
   /// `cause_key` tells this from the rule's other hazards: those with one cause become one finding, and it gives the
   /// fingerprint. Build it from facts::identity and from names that survive a rebuild, the same in every import order.
@@ -53,7 +53,7 @@ struct Hazard {
   std::vector<const loader::File*> involved;
   std::vector<const process::Entry*> entries;  ///< Those that load the files shown.
   bool takes_later_call = false;               ///< One of those files is loaded by a call, and not by an import.
-  bool takes_guess = false;                    ///< Or by one that nothing is known to ask for.
+  bool takes_guess = false;                    ///< One is loaded by a call that nothing is known to make.
   python::SourceLine trigger;                  ///< The user's line that loaded the last file shown.
   loader::Index trigger_index = loader::none;
   /// Rules that explain the same clash better. It joins a finding of theirs on its parties, unless that is milder.
@@ -72,7 +72,7 @@ struct Hazard {
                std::string remark = {});
   /// Adds the line that made an object global, if one did.
   Hazard& show_promotion(const environment::Environment& where, const process::Process& process, loader::Index index);
-  /// Keeps the first few.
+  /// Names a symbol as the file spells it. Only the first few are kept.
   Hazard& symbol(const loader::File& file, Name name);
   Hazard& detail(std::string label, std::string text);
   /// Lowers the reach to `unknown`, and says what the files do not show.

@@ -10,7 +10,7 @@
 
 namespace linkclash::facts {
 
-/// What a function does itself, and with all that it calls nearby.
+/// What a function does itself; and the same with the functions that it calls, a few levels deep.
 const binary::Behaviour& own_behaviour(const Context& context, const loader::File& file, std::uint64_t function);
 const binary::Behaviour& deep_behaviour(const Context& context, const loader::File& file, std::uint64_t function);
 
@@ -21,7 +21,8 @@ struct Disagreement {
   std::int64_t other = 0;
 };
 
-/// Inlining and optimising only add or drop uses, so it takes a field on each side that the other cannot be using.
+/// Inlining and optimising can add or drop uses of fields, so a disagreement needs each side to use a field that the
+/// other cannot be using.
 std::optional<Disagreement> disagreement(const binary::Behaviour& one, const binary::Behaviour& other,
                                          std::span<const binary::Origin> objects);
 /// Of two definitions of a function, about their arguments or about `objects`.

@@ -18,7 +18,7 @@ struct Heap {
 
 /// Whether the file's own `function` hands out memory that does not come from the C library.
 bool has_own_heap(const Context& context, const loader::File& file, Name function);
-/// The same for any language's usual function.
+/// The same for the main function of any known allocator, such as malloc or operator new.
 bool is_allocator(const Context& context, const loader::File& file);
 /// Nothing when the loader binds no such call for this object.
 std::optional<Heap> heap_reached_by(const Context& context, const loader::LinkMap& map, loader::Index caller,

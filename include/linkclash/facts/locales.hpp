@@ -15,7 +15,7 @@ const std::vector<const loader::File*>& leaked_cxx_runtimes(const Context& conte
 /// The files that are sure to load and that need the shared runtime. Those that import most of its locales come first.
 const std::vector<const loader::File*>& cxx_runtime_users(const Context& context);
 
-/// Whether a copy lacks a facet that another has, which a copy that was not read is taken to.
+/// Whether `copy` lacks a facet that `other` has. A file that was not read counts as having them all.
 bool has_fewer_facets(const Context& context, const loader::File& copy, const loader::File& other);
 
 /// Whether a file's own code, as against the runtime in it, is seen to call nothing that looks a facet up by its

@@ -8,19 +8,21 @@
 
 namespace linkclash::facts {
 
+/// A reference that binds to `actual` instead of the definition that it was linked against.
 struct Diversion {
   const binary::Symbol* reference = nullptr;
   loader::Definition intended;  ///< The file's own definition, or that of the first library it needs that has one.
   const binary::Symbol* actual = nullptr;
 };
 
+/// The references of `victim`, at `from` in the process, that bind to `captor`, at `to`.
 struct Meeting {
   loader::Index from = loader::none;
   loader::Index to = loader::none;
   const loader::File* victim = nullptr;
   const loader::File* captor = nullptr;
   std::vector<Diversion> diversions;
-  /// One package's files, which one import loads. Its makers have run them so, and only a proof outweighs that.
+  /// Both files are of one package and load together, so its authors have tested this meeting. Only a proof counts.
   bool is_habitual = false;
   bool is_forced_global = false;  ///< Another package has left flags behind that make the captor global.
 };

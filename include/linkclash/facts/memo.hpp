@@ -18,7 +18,7 @@ class Memo {
     using Value = std::invoke_result_t<Compute>;
     using Table = std::conditional_t<std::is_default_constructible_v<std::hash<Key>>, std::unordered_map<Key, Value>,
                                      std::map<Key, Value>>;
-    static char fact = 0;
+    static char fact = 0;  // Each instantiation has its own, so its address identifies the fact.
     std::any& slot = tables_[&fact];
     Table& table = slot.has_value() ? *std::any_cast<Table>(&slot) : slot.emplace<Table>();
     const auto found = table.find(key);

@@ -31,23 +31,6 @@ struct Mismatch {
   Route route;
 };
 
-/// What the signatures say of a library's release in two files.
-struct Releases {
-  const ruleset::Library* library = nullptr;
-  std::string one;
-  std::string other;
-
-  [[nodiscard]] bool known() const { return !one.empty() && !other.empty(); }
-  [[nodiscard]] bool differ() const;
-  /// They differ in a part of the version that the library's ABI depends on.
-  [[nodiscard]] bool incompatible() const;
-};
-/// The part of a SONAME that changes with the ABI: 5 for libhwloc.so.5. Empty when it has none.
-std::string abi_number(const loader::File& file);
-
-Releases releases_of(const Context& context, const ruleset::Library* library, const loader::File& one,
-                     const loader::File& other);
-
 /// Empty when nothing differs that matters. Only names that are some library's own count.
 const std::vector<Mismatch>& mismatches_at(const Context& context, const process::Process& process,
                                            const Meeting& meeting);

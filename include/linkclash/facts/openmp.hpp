@@ -33,7 +33,7 @@ struct OpenMpUse {
   [[nodiscard]] const LoadedOpenMp* runtime_at(loader::Index index) const;
 };
 
-/// Knows a file that was not read by its name.
+/// The runtime that the file is or contains. A file that was not read is judged by its name.
 const std::optional<component::OpenMpRuntime>& openmp_runtime_in(const Context& context, const loader::File& file);
 /// Every runtime that some entry loads, by path.
 std::vector<const loader::File*> reachable_openmp_runtimes(const Context& context);

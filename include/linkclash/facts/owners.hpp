@@ -24,6 +24,9 @@ bool same_owner(const loader::File& one, const loader::File& other);
 bool is_installed(const loader::File& file);
 /// Of a wheel or conda package that was named as a target, and so has yet to meet its users' other packages.
 bool is_up_for_release(const loader::File& file);
+/// "numpy 2.1.0"
+std::string name_and_version(const environment::Package& package);
+
 /// "torch/__init__.py:81"
 std::string describe(const environment::Environment& environment, const python::SourceLine& line);
 

@@ -22,7 +22,4 @@ std::vector<HiddenBuild> hidden_builds(const environment::Environment& environme
 bool overlap(const environment::Environment& environment, const environment::Package& one,
              const environment::Package& other);
 
-/// "numpy 2.1.0"
-std::string name_and_version(const environment::Package& package);
-
 }  // namespace linkclash::facts

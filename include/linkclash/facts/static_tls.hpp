@@ -14,7 +14,7 @@ struct StaticTlsUser {
   bool insists = false;        ///< It cannot load without room. TLS descriptors take room only while there is some.
 };
 
-/// Greediest first, less those that only load what earlier ones do.
+/// Public entries first, then the largest first. Leaves out one whose TLS libraries the earlier ones all load.
 std::vector<StaticTlsUser> static_tls_users(const Context& context);
 
 }  // namespace linkclash::facts

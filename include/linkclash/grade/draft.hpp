@@ -13,7 +13,7 @@ struct Draft : Finding {
   std::vector<std::string_view> yields_to;     ///< As in check::Hazard, like the next two.
   std::vector<std::string_view> follows_from;
   bool incomplete = false;
-  python::SourceLine culprit_line;  ///< Of the user's own: it imports the first of `bad_order`.
+  python::SourceLine culprit_line;  ///< The user's line that imports the first of `bad_order`.
   bool depends_on_process = false;  ///< A scenario shows it, and not the files alone.
 
   /// Whether it goes by this fingerprint, or has taken in a finding that did.

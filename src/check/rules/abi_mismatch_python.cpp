@@ -3,7 +3,6 @@
 #include "linkclash/check/check.hpp"
 #include "linkclash/facts/owners.hpp"
 #include "linkclash/facts/python_interfaces.hpp"
-#include "linkclash/facts/shadows.hpp"
 
 namespace linkclash::check {
 namespace {

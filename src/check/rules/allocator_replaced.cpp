@@ -91,7 +91,7 @@ std::optional<Hazard> split_from_runtime(const Context& context, const process::
   if (!other || other->owner == heap.owner) return std::nullopt;
 
   const Name handover = facts::handover_in(context, file, interface);
-  // A library that keeps its heap to itself is within its rights.
+  // A private heap is safe while no memory passes to the runtime.
   if (handover.empty() && heap.owner == user) return std::nullopt;
   Hazard hazard = hazard_for(context, process, std::max(heap.owner, other->owner), interface,
                              handover.empty() ? Conflict::indicated : Conflict::proven);
@@ -100,7 +100,7 @@ std::optional<Hazard> split_from_runtime(const Context& context, const process::
   hazard.difference = concat(file.label, " uses ", title_of(process, heap), ", and ", process.file(runtime).label,
                              " uses ", title_of(process, *other));
   if (!handover.empty()) hazard.symbol(file, handover);
-  // An allocator's own strings are for its reports, which few ask for.
+  // An allocator uses standard strings only to print statistics, which few programs ask for.
   if (heap.owner == user && has(context.components.in(*file.object), false, &component::Copy::is_static))
     hazard.doubt("only the allocator's own code is split, as when it is asked for a report");
   return hazard;
@@ -119,7 +119,7 @@ std::optional<Hazard> split_from_library(const Context& context, const process::
     Hazard hazard = hazard_for(context, process, allocator, interface, Conflict::proven);
     hazard.difference = concat(file.label, " uses ", title_of(process, heap), ", and hands containers to ",
                                need.file->label, ", which uses ", title_of(process, *other));
-    // What took the one's calls away from the allocator is the cause.
+    // The cause is the file that takes one side's calls, and does not pass them to the allocator.
     const Index captor = (heap.owner == allocator ? *other : heap).route.front();
     hazard.show(process, captor, concat("takes part of the calls of ", interface.title));
     if (const process::Entry* entry = process.opening_of(captor).entry; entry != nullptr && entry->package != nullptr)

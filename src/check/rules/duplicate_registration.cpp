@@ -14,7 +14,8 @@ namespace {
 using loader::File;
 using loader::Index;
 
-struct Kind {
+/// A registry of the rules, with the library that it belongs to.
+struct Known {
   const ruleset::Library& library;
   const ruleset::Registry& registry;
 };
@@ -24,14 +25,15 @@ std::string shared_name(const File& file) {
   return has_soname ? file.object->header().soname.str() : file.path;
 }
 
-struct Meeting {
+/// Two objects that add to the table of `host`, in load order.
+struct Sharers {
   Index first;
   Index second;
   Index host;
 };
 
-std::vector<Kind> kinds(const Context& context) {
-  std::vector<Kind> all;
+std::vector<Known> known_registries(const Context& context) {
+  std::vector<Known> all;
   for (const ruleset::Library& library : context.rules.libraries) {
     for (const ruleset::Registry& registry : library.registries) all.push_back({library, registry});
   }
@@ -70,11 +72,11 @@ std::map<std::string, std::vector<const File*>> clients_of(const Context& contex
 }
 
 void contest(const Context& context, Contests& contests) {
-  for (const Kind& kind : kinds(context)) {
-    for (const auto& [host, files] : clients_of(context, kind.registry)) {
+  for (const Known& known : known_registries(context)) {
+    for (const auto& [host, files] : clients_of(context, known.registry)) {
       for (std::size_t one = 0; one < files.size(); ++one) {
         for (std::size_t other = 0; other < one; ++other) {
-          if (!facts::common_items(context, kind.registry, *files[one], *files[other]).empty())
+          if (!facts::common_items(context, known.registry, *files[one], *files[other]).empty())
             contests.between(*files[other], *files[one]);
         }
       }
@@ -82,21 +84,21 @@ void contest(const Context& context, Contests& contests) {
   }
 }
 
-void compare(const Context& context, const process::Process& process, const Kind& kind, Meeting meeting,
+void compare(const Context& context, const process::Process& process, const Known& known, Sharers sharers,
              Hazards& hazards) {
-  const File& first = process.file(meeting.first);
-  const File& second = process.file(meeting.second);
+  const File& first = process.file(sharers.first);
+  const File& second = process.file(sharers.second);
   std::vector<std::string> twice;
-  for (const std::string& name : facts::common_items(context, kind.registry, first, second)) {
-    const Index one = facts::provider(process.map(), meeting.first,
-                                      facts::registered_items(context, kind.registry, first).at(name).symbol);
-    const Index other = facts::provider(process.map(), meeting.second,
-                                        facts::registered_items(context, kind.registry, second).at(name).symbol);
-    if (one != other || !kind.registry.once_when_shared) twice.push_back(name);
+  for (const std::string& name : facts::common_items(context, known.registry, first, second)) {
+    const Index one = facts::provider(process.map(), sharers.first,
+                                      facts::registered_items(context, known.registry, first).at(name).symbol);
+    const Index other = facts::provider(process.map(), sharers.second,
+                                        facts::registered_items(context, known.registry, second).at(name).symbol);
+    if (one != other || !known.registry.once_when_shared) twice.push_back(name);
   }
   if (twice.empty()) return;
 
-  const component::Registrations& items = facts::registered_items(context, kind.registry, second);
+  const component::Registrations& items = facts::registered_items(context, known.registry, second);
   const auto is_content = [&](const std::string& key) { return items.at(key).is_content; };
   const bool only_in_content = std::ranges::all_of(twice, is_content);
   if (!only_in_content) std::erase_if(twice, is_content);
@@ -104,18 +106,18 @@ void compare(const Context& context, const process::Process& process, const Kind
   // Strings alone are weak evidence that a released package cannot load its own files.
   const bool is_doubtful = symbol.empty() && facts::same_owner(first, second) && facts::is_installed(first);
   Hazard hazard("duplicate-registration", is_doubtful ? Conflict::indicated : Conflict::proven, Reach::at_load,
-                concat(kind.library.name, ' ', facts::owner_identity(first, second)));
+                concat(known.library.name, ' ', facts::owner_identity(first, second)));
   hazard.message =
       concat(facts::both_named(first, second), only_in_content ? " each register a " : " both register the ",
-             kind.registry.item, only_in_content ? " that defines '" : " '", twice.front(), '\'',
+             known.registry.item, only_in_content ? " that defines '" : " '", twice.front(), '\'',
              twice.size() > 1 ? concat(" and ", twice.size() - 1, " more") : "");
-  hazard.effect = kind.registry.effect;
+  hazard.effect = known.registry.effect;
   hazard.difference = concat(first.label, " and ", second.label, " each add '", twice.front(), "' to the table in ",
-                             process.file(meeting.host).label);
+                             process.file(sharers.host).label);
   if (is_doubtful) hazard.doubt("only their strings show what the files register");
-  hazard.show(process, meeting.first, "registers it").show(process, meeting.second, "registers it again");
-  hazard.detail("registry", concat("both use the ", kind.library.name, " in ", process.file(meeting.host).label));
-  hazard.show_promotion(context.environment, process, meeting.host);
+  hazard.show(process, sharers.first, "registers it").show(process, sharers.second, "registers it again");
+  hazard.detail("registry", concat("both use the ", known.library.name, " in ", process.file(sharers.host).label));
+  hazard.show_promotion(context.environment, process, sharers.host);
   for (const std::string& name : twice) {
     if (const Name item = items.at(name).symbol; !item.empty()) hazard.symbol(second, item);
   }
@@ -128,11 +130,11 @@ void compare(const Context& context, const process::Process& process, const Kind
 }
 
 void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
-  for (const Kind& kind : kinds(context)) {
-    for (const auto& [host, users] : tables_in(context, process, kind.registry)) {
+  for (const Known& known : known_registries(context)) {
+    for (const auto& [host, users] : tables_in(context, process, known.registry)) {
       for (std::size_t later = 0; later < users.size(); ++later) {
         for (std::size_t earlier = 0; earlier < later; ++earlier)
-          compare(context, process, kind, {users[earlier], users[later], host}, hazards);
+          compare(context, process, known, {users[earlier], users[later], host}, hazards);
       }
     }
   }

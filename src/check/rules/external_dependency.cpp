@@ -3,6 +3,7 @@
 
 #include "../release.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/facts/platforms.hpp"
 #include "linkclash/loader/platform_libraries.hpp"
 
 namespace linkclash::check {

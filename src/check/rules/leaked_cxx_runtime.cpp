@@ -49,7 +49,8 @@ void audit(const Context& context, Hazards& hazards) {
     const process::Certainty reach = context.simulator.reach(*leaker);
     if (reach == process::Certainty::none || leaker->object->header().kind != binary::ObjectKind::shared) continue;
     if (facts::facet_id_in(context, *leaker)->linkage != binary::Linkage::unique) continue;
-    // A release is sure to meet the shared runtime. One that the process starts with serves every copy.
+    // A wheel that is released will meet the shared runtime somewhere. Otherwise the leak is harmless if the process
+    // starts with the shared runtime, since every copy then binds to that.
     const bool is_release = facts::is_up_for_release(*leaker);
     const bool is_served = preloaded != loader::none && start.is_global(preloaded) && !is_release;
     Hazard& hazard =

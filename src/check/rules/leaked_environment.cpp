@@ -4,8 +4,8 @@
 #include "linkclash/base/version.hpp"
 #include "linkclash/check/check.hpp"
 #include "linkclash/facts/copies.hpp"
-#include "linkclash/facts/mismatches.hpp"
 #include "linkclash/facts/owners.hpp"
+#include "linkclash/facts/releases.hpp"
 #include "linkclash/facts/steering.hpp"
 
 namespace linkclash::check {
@@ -17,7 +17,8 @@ using ruleset::SteeringVariable;
 void contest(const Context& context, Contests& contests) {
   for (const SteeringVariable& variable : context.rules.abi.variables) {
     const std::vector<const File*>& copies = facts::copies_steered_by(context, variable);
-    for (const File* one : copies.size() > 1 ? copies : std::vector<const File*>()) {
+    if (copies.size() < 2) continue;
+    for (const File* one : copies) {
       const auto entries = context.simulator.entries_loading(*one);
       if (entries.empty() ||
           facts::setting_of(context, context.simulator.alone(*entries.front()), variable).origin.empty())
@@ -71,9 +72,11 @@ void judge_foreign_data(const Context& context, const process::Process& process,
 void judge(const Context& context, const process::Process& process, const SteeringVariable& variable,
            Hazards& hazards) {
   const std::vector<const File*>& copies = facts::copies_steered_by(context, variable);
-  const facts::Setting setting = copies.size() > 1 ? facts::setting_of(context, process, variable) : facts::Setting();
+  if (copies.size() < 2) return;
+  const facts::Setting setting = facts::setting_of(context, process, variable);
   const File* served = setting.served;
-  for (const File* reader : served != nullptr ? copies : std::vector<const File*>()) {
+  if (served == nullptr) return;
+  for (const File* reader : copies) {
     const loader::Index index = process.map().index_of(*reader);
     if (index == loader::none || reader == served || facts::same_owner(*reader, *served) ||
         facts::have_same_content(context, *reader, *served))

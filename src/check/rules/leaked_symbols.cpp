@@ -3,6 +3,7 @@
 
 #include "../release.hpp"
 #include "linkclash/component/evidence.hpp"
+#include "linkclash/facts/platforms.hpp"
 
 namespace linkclash::check {
 namespace {

@@ -1,7 +1,6 @@
 // An extension module takes Python's symbols from the process. Linking libpython needs a library that many Pythons
 // lack, and in those that have it built in, loads a second interpreter.
 #include "../release.hpp"
-#include "linkclash/base/path.hpp"
 
 namespace linkclash::check {
 namespace {

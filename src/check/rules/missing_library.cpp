@@ -3,7 +3,6 @@
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/facts/missing_libraries.hpp"
-#include "linkclash/facts/shadows.hpp"
 
 namespace linkclash::check {
 namespace {

@@ -37,7 +37,7 @@ void weigh(const Context& context, const process::Process& process, const proces
   } else if (demand == Demand::plug_in) {
     hazard.reach = Reach::at_load;  // Its host is there, and has not supplied them.
   } else if (demand == Demand::optional) {
-    // A package has no reason to expect that of a package it was built against, so its handler may well not cope.
+    // A handler is no excuse when the symbol is missing from another package: it was not written for that failure.
     if (!opening.guarded || opening.on_use || library == nullptr || library->package == nullptr) return;
     hazard.excuse = Excuse::none;
     hazard.reach = Reach::unknown;

@@ -1,6 +1,5 @@
 // A kmp runtime (LLVM's or Intel's) registers itself at its first use, and a second copy that finds the registration
 // aborts. GNU's takes no part, so beside it there are only two thread pools.
-#include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/check/check.hpp"
 #include "linkclash/facts/openmp.hpp"

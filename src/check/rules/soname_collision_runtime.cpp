@@ -2,7 +2,6 @@
 // its name to be loaded serves the whole process.
 #include <algorithm>
 
-#include "linkclash/base/path.hpp"
 #include "linkclash/base/version.hpp"
 #include "linkclash/check/check.hpp"
 #include "linkclash/facts/owners.hpp"
@@ -44,7 +43,7 @@ Hazard report(const process::Process& process, const RuntimeFloor& floor, loader
   const binary::Header& old = runtime.object->header();
   Hazard hazard("soname-collision", Conflict::proven, Reach::on_use,
                 concat("old ", floor.library, ' ', facts::owner_identity(runtime, user)));
-  // A package that bundles the runtime for its own files has been run so.
+  // A package that bundles the runtime for its own files has been tested with it.
   if (facts::same_owner(runtime, user) && facts::is_installed(user)) hazard.doubt("its makers ship the two together");
   hazard.message = concat(facts::owner_name(user), " gets ", facts::owner_name(runtime), "'s ", old.soname,
                           ", which is too old for it");

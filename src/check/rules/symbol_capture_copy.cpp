@@ -39,7 +39,7 @@ Hazard word(const Context& context, const process::Process& process, const Meeti
   const std::string owners = facts::owner_identity(*meeting.captor, *meeting.victim);
   const bool is_coalesced = lost.front()->reference->coalesced;
   const bool harms = conflict != Conflict::none;
-  // An order that only overlaps harmlessly is a cause apart.
+  // A harmless overlap has its own cause, so that it does not merge with a harmful order of the same packages.
   Hazard hazard(is_coalesced ? "weak-coalescing" : "symbol-capture", conflict, reach,
                 concat(harms ? "mixed " : "replaced ", owners));
   hazard.formerly(hazard.rule, concat("replaced ", owners));

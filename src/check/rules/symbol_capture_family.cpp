@@ -5,7 +5,7 @@
 #include "linkclash/base/version.hpp"
 #include "linkclash/check/check.hpp"
 #include "linkclash/facts/families.hpp"
-#include "linkclash/facts/mismatches.hpp"
+#include "linkclash/facts/releases.hpp"
 
 namespace linkclash::check {
 namespace {
@@ -63,8 +63,8 @@ bool is_the_library(const FamilyCalls& calls, const File& file) {
   return matches_any(calls.library->files, stable_file_name(file.path));
 }
 
-/// The copy that the caller was not linked against. A build that links both has not been tried as a release has, and
-/// there it is the one inside another library.
+/// The copy that the caller was not linked against. If the user's own build links both, it is the copy that is embedded
+/// in another library; a package that links both is trusted.
 Index intruder_among(const process::Process& process, Index caller, const FamilyCalls& calls,
                      const std::map<Index, Name>& reached) {
   const std::vector<Index> linked = process.map().closure(caller);
@@ -84,15 +84,6 @@ Index intruder_among(const process::Process& process, Index caller, const Family
   return loader::none;
 }
 
-/// A route that one process shows serves for the others, of which there can be thousands.
-const facts::Route& route_of_use(const Context& context, const process::Process& process, Index caller,
-                                 std::array<Name, 2> names) {
-  const auto& known = context.memo.of(std::tuple(process.file(caller).id, names[0].id(), names[1].id()),
-                                      [] { return std::make_shared<facts::Route>(); });
-  if (known->reach < Reach::on_use) *known = facts::route_to(context, process, caller, names);
-  return *known;
-}
-
 void judge(const Context& context, const process::Process& process, Index caller, const FamilyCalls& calls,
            Hazards& hazards) {
   const std::map<Index, Name> reached = facts::implementations(context, process, caller, calls);
@@ -104,7 +95,7 @@ void judge(const Context& context, const process::Process& process, Index caller
   const File& victim = process.file(caller);
   const File& library = process.file(other->first);
   if (!victim.in_target && !captor.in_target) return;
-  // Its makers have run what one import of a package loads.
+  // Files that one import of one package loads have been tested together.
   if (same_owner(captor, victim) && process.opening_of(caller).entry == process.opening_of(intruder->first).entry)
     return;
 
@@ -112,7 +103,7 @@ void judge(const Context& context, const process::Process& process, Index caller
   Hazard hazard("symbol-capture", conflict_of(*calls.family, releases), Reach::unknown,
                 concat("split ", calls.library->name, ' ', facts::owner_identity(captor, captor)));
   if (hazard.conflict != Conflict::none) {
-    const facts::Route& route = route_of_use(context, process, caller, {intruder->second, other->second});
+    const facts::Route& route = facts::route_of_use(context, process, caller, {intruder->second, other->second});
     // One release on both sides has one layout, so it takes a use of their separate state.
     hazard.reach = hazard.conflict == Conflict::proven ? route.reach : std::min(route.reach, Reach::on_use);
     hazard.calls = route.calls;
@@ -136,7 +127,8 @@ void judge(const Context& context, const process::Process& process, Index caller
 }
 
 void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
-  for (Index caller = 0; context.loader.interposes && caller < process.map().size(); ++caller) {
+  if (!context.loader.interposes) return;
+  for (Index caller = 0; caller < process.map().size(); ++caller) {
     if (process.file(caller).object == nullptr) continue;
     for (const FamilyCalls& calls : facts::family_calls(context, process.file(caller)))
       judge(context, process, caller, calls, hazards);

@@ -39,7 +39,7 @@ Hazard report(const Context& context, const process::Process& process, const fac
 void inspect(const Context& context, const process::Process& process, Hazards& hazards) {
   if (!context.loader.interposes) return;
   for (const facts::Meeting& meeting : facts::meetings_in(context, process)) {
-    // Nothing here shows that an object passes between them, so it cannot outweigh their makers' use.
+    // These were tested together, and this check cannot show that an object passes between them.
     if (meeting.is_habitual) continue;
     for (const facts::LayoutBreak& known : facts::layout_breaks(context)) {
       std::vector<Name> captured;

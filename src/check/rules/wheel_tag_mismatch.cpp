@@ -2,6 +2,7 @@
 #include <map>
 
 #include "../release.hpp"
+#include "linkclash/facts/platforms.hpp"
 #include "linkclash/facts/symbol_versions.hpp"
 
 namespace linkclash::check {
