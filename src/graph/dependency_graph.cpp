@@ -1,8 +1,8 @@
 #include "linkclash/graph/dependency_graph.hpp"
 
-#include <boost/graph/breadth_first_search.hpp>
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/strong_components.hpp>
+#include <boost/range/iterator_range_core.hpp>
 #include <unordered_map>
 
 #include "linkclash/base/path.hpp"
@@ -21,37 +21,49 @@ struct Use {
   const Resolution* need;
 };
 
-auto by_vertex(std::vector<std::size_t>& values) {
-  return boost::make_iterator_property_map(values.begin(), boost::typed_identity_property_map<Vertex>());
-}
+/// What the need at `position` led to when some other file was loaded alone.
+struct IndirectNeed {
+  std::size_t position;
+  Resolution need;
+};
 
-void add_inherited(Node& node, const std::vector<Resolution>& needs) {
+void note_indirect(std::vector<IndirectNeed>& known, const std::vector<Resolution>& needs) {
   for (std::size_t i = 0; i < needs.size(); ++i) {
-    const auto is_same = [&](const Resolution& other) { return other.file == needs[i].file; };
-    if (needs[i].file == nullptr || is_same(node.needs[i])) continue;
-    if (std::none_of(node.inherited.begin(), node.inherited.end(), is_same)) node.inherited.push_back(needs[i]);
+    const auto is_same = [&](const IndirectNeed& old) { return old.position == i && old.need.file == needs[i].file; };
+    if (needs[i].file != nullptr && std::ranges::none_of(known, is_same)) known.push_back({i, needs[i]});
   }
 }
 
 std::vector<Node> collect_nodes(const loader::Catalog& catalog) {
   std::vector<Node> nodes;
   std::unordered_map<const File*, std::size_t> places;
-  std::vector<loader::LinkMap> maps;
   for (const File* file : catalog.files()) {
     places.emplace(file, nodes.size());
-    nodes.push_back({file, maps.emplace_back(loader::load_alone(catalog, *file))[0].needs, {}});
+    nodes.push_back({.file = file});
   }
-  for (const loader::LinkMap& map : maps) {
+  const std::size_t target_size = nodes.size();
+  std::vector<std::vector<IndirectNeed>> indirect(target_size);
+  for (std::size_t root = 0; root < target_size; ++root) {
+    const loader::LinkMap map = loader::load_alone(catalog, *nodes[root].file);
+    nodes[root].needs = map[0].needs;
     for (loader::Index index = 1; index < map.size(); ++index) {
-      const auto [place, is_new] = places.emplace(map[index].file, nodes.size());
+      const auto [place, is_new] = places.try_emplace(map[index].file, nodes.size());
       if (is_new) {
         nodes.push_back({map[index].file, map[index].needs, {}});
+        indirect.emplace_back();
       } else {
-        add_inherited(nodes[place->second], map[index].needs);
+        note_indirect(indirect[place->second], map[index].needs);
       }
     }
   }
-  std::sort(nodes.begin() + std::ssize(catalog.files()), nodes.end(),
+  for (std::size_t place = 0; place < nodes.size(); ++place) {
+    Node& node = nodes[place];
+    for (const auto& [position, need] : indirect[place]) {
+      if (need.file != node.needs[position].file && !has(node.inherited, need.file, &Resolution::file))
+        node.inherited.push_back(need);
+    }
+  }
+  std::sort(nodes.begin() + static_cast<std::ptrdiff_t>(target_size), nodes.end(),
             [](const Node& a, const Node& b) { return a.file->path < b.file->path; });
   return nodes;
 }
@@ -78,6 +90,7 @@ bool names_library(std::string_view query, const File& file) {
 
 struct DependencyGraph::State {
   explicit State(const loader::Catalog& catalog) : nodes(collect_nodes(catalog)), uses(nodes.size()) {
+    std::unordered_map<const File*, Vertex> vertices;
     for (Vertex vertex = 0; vertex < nodes.size(); ++vertex) vertices.emplace(nodes[vertex].file, vertex);
     std::vector<std::pair<Vertex, Vertex>> edges;
     for (Vertex user = 0; user < nodes.size(); ++user) {
@@ -91,28 +104,24 @@ struct DependencyGraph::State {
     }
     graph = Graph(boost::edges_are_sorted, edges.begin(), edges.end(), nodes.size());
     component.resize(nodes.size());
-    if (!nodes.empty()) boost::strong_components(graph, by_vertex(component));
+    if (nodes.empty()) return;
+    boost::strong_components(
+        graph, boost::make_iterator_property_map(component.begin(), boost::typed_identity_property_map<Vertex>()));
   }
 
-  /// The vertices that `start` leads to, itself first, and for each vertex the one that it was reached from.
-  [[nodiscard]] std::pair<std::vector<Vertex>, std::vector<Vertex>> search_from(Vertex start) const {
-    std::vector<Vertex> order;
-    std::vector<Vertex> previous(nodes.size(), start);
-    const auto record = std::pair(boost::write_property(boost::typed_identity_property_map<Vertex>(),
-                                                        std::back_inserter(order), boost::on_discover_vertex()),
-                                  boost::record_predecessors(by_vertex(previous), boost::on_tree_edge()));
-    boost::breadth_first_search(graph, start, boost::visitor(boost::make_bfs_visitor(record)));
-    return {order, previous};
-  }
-
+  /// Breadth first, within the component of `start`, which no cycle leaves. Empty when there is none.
   [[nodiscard]] std::vector<const File*> shortest_cycle(Vertex start) const {
-    const auto [order, previous] = search_from(start);
-    const auto closes = [&](Vertex vertex) {
-      return std::any_of(uses[start].begin(), uses[start].end(), [&](Use use) { return use.user == vertex; });
-    };
+    std::unordered_map<Vertex, Vertex> previous;
+    std::vector<Vertex> queue = {start};
+    for (std::size_t next = 0; next < queue.size() && !previous.contains(start); ++next) {
+      const Vertex user = queue[next];
+      for (const Vertex used : boost::make_iterator_range(boost::adjacent_vertices(user, graph))) {
+        if (component[used] == component[start] && previous.try_emplace(used, user).second) queue.push_back(used);
+      }
+    }
+    if (!previous.contains(start)) return {};
     std::vector<const File*> cycle;
-    for (Vertex vertex = *std::find_if(order.begin(), order.end(), closes); vertex != start;
-         vertex = previous[vertex]) {
+    for (Vertex vertex = previous.at(start); vertex != start; vertex = previous.at(vertex)) {
       cycle.push_back(nodes[vertex].file);
     }
     cycle.push_back(nodes[start].file);
@@ -121,9 +130,8 @@ struct DependencyGraph::State {
 
   std::vector<Node> nodes;
   std::vector<std::vector<Use>> uses;
-  std::unordered_map<const File*, Vertex> vertices;
   Graph graph;
-  std::vector<std::size_t> component;
+  std::vector<std::size_t> component;  ///< By vertex. Files that need one another have the same number.
 };
 
 DependencyGraph::DependencyGraph(const loader::Catalog& catalog) : state_(std::make_unique<State>(catalog)) {}
@@ -132,26 +140,16 @@ DependencyGraph::~DependencyGraph() = default;
 
 std::span<const Node> DependencyGraph::nodes() const { return state_->nodes; }
 
-std::vector<const File*> DependencyGraph::reachable_from(const File& file) const {
-  std::vector<const File*> files;
-  const auto start = state_->vertices.find(&file);
-  if (start == state_->vertices.end()) return files;
-  for (const Vertex vertex : state_->search_from(start->second).first) {
-    if (vertex != start->second) files.push_back(state_->nodes[vertex].file);
-  }
-  return files;
-}
-
 std::vector<std::vector<const File*>> DependencyGraph::cycles() const {
   const State& state = *state_;
   std::vector<std::vector<const File*>> found;
   std::vector<bool> listed(state.nodes.size());
   for (Vertex vertex = 0; vertex < state.nodes.size(); ++vertex) {
     const std::size_t group = state.component[vertex];
-    const auto is_within_group = [&](Use use) { return state.component[use.user] == group; };
-    if (listed[group] || std::none_of(state.uses[vertex].begin(), state.uses[vertex].end(), is_within_group)) continue;
+    if (listed[group]) continue;
     listed[group] = true;
-    found.push_back(state.shortest_cycle(vertex));
+    if (std::vector<const File*> cycle = state.shortest_cycle(vertex); !cycle.empty())
+      found.push_back(std::move(cycle));
   }
   return found;
 }
@@ -182,17 +180,19 @@ Chains DependencyGraph::chains_to(std::string_view library, std::size_t limit) c
     }
   }
 
+  // A chain can only come back to a file within that file's component.
+  const auto passes = [&](std::size_t at, Vertex vertex) {
+    for (; at != no_rest && state.component[partials[at].top] == state.component[vertex]; at = partials[at].rest) {
+      if (partials[at].top == vertex) return true;
+    }
+    return false;
+  };
   Chains result;
   for (std::size_t next = 0; next < partials.size(); ++next) {
-    Chain chain{state.nodes[partials[next].top].file, {}};
-    std::vector<Vertex> passed;
-    for (std::size_t at = next; at != no_rest; at = partials[at].rest) {
-      passed.push_back(partials[at].top);
-      if (partials[at].need != nullptr) chain.steps.push_back(partials[at].need);
-    }
+    const Vertex top = partials[next].top;
     bool is_top = true;
-    for (const Use use : state.uses[passed.front()]) {
-      if (has(passed, use.user)) continue;
+    for (const Use use : state.uses[top]) {
+      if (passes(next, use.user)) continue;
       if (partials.size() < max_partial_chains) {
         is_top = false;
         partials.push_back({use.user, use.need, next});
@@ -205,7 +205,10 @@ Chains DependencyGraph::chains_to(std::string_view library, std::size_t limit) c
       result.truncated = true;
       break;
     }
-    result.chains.push_back(std::move(chain));
+    Chain& chain = result.chains.emplace_back(Chain{state.nodes[top].file, {}});
+    for (std::size_t at = next; at != no_rest; at = partials[at].rest) {
+      if (partials[at].need != nullptr) chain.steps.push_back(partials[at].need);
+    }
   }
   return result;
 }

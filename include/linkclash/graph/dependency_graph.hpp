@@ -38,8 +38,6 @@ class DependencyGraph {
 
   /// The target's files by path, then the others that they need, by path.
   [[nodiscard]] std::span<const Node> nodes() const;
-  /// The files that this one needs, directly or not, nearest first.
-  [[nodiscard]] std::vector<const loader::File*> reachable_from(const loader::File& file) const;
   /// For each group of files that need one another, a shortest cycle: the last file needs the first.
   [[nodiscard]] std::vector<std::vector<const loader::File*>> cycles() const;
   /// The chains to every library, found or not, that `library` names: a path, a file name or SONAME, a name less its
