@@ -3,9 +3,10 @@
 // safe order is a, b, jit, once that whole order has been simulated. If [b, jit] showed it too, the finding says so.
 #include "linkclash/advice/findings.hpp"
 
-#include <map>
-
 #include <limits>
+#include <map>
+#include <unordered_set>
+
 #include "linkclash/advice/solver.hpp"
 #include "linkclash/base/text.hpp"
 
@@ -15,12 +16,13 @@ namespace {
 using grade::Draft;
 using process::Entry;
 
+/// One scenario's evidence of a cause.
 struct Sighting {
   const Draft* draft = nullptr;
   Order bad;  ///< Empty when one entry is enough and no other prevents it, and for a note.
   std::optional<Order> safe;
 
-  /// A scenario that no order helps is the worst; but an order that cures what an entry does alone is worth giving.
+  /// Higher is worse: by severity, then one that has an order to report, then one that no order cures.
   [[nodiscard]] auto rank() const { return std::tuple(draft->severity, !bad.empty(), !bad.empty() && !safe); }
 };
 
@@ -79,8 +81,8 @@ std::string ordering_advice(const Order& bad, const Order& safe) {
                 in_words(names_of({culprit, safe.end()})));
 }
 
-/// The pair that loads least is what every user of the two packages meets. If an order cures that, it is worth giving,
-/// though larger parts of them clash in any order.
+/// The sighting to report: the worst, which comes first. But if no order cures that, and one cures the smallest pair
+/// of the same packages, that pair leads, since every user of the two packages meets it.
 const Sighting& leader_among(process::Simulator& simulator, std::span<const Sighting> sightings) {
   const auto size_of = [&](const Sighting& sighting) {
     if (sighting.bad.size() != 2) return std::numeric_limits<loader::Index>::max();
@@ -92,6 +94,16 @@ const Sighting& leader_among(process::Simulator& simulator, std::span<const Sigh
   return !first.safe && is_pair(least) && std::ranges::all_of(least.bad, is_of_first) ? least : first;
 }
 
+/// Appends the items of the sightings' lists that the draft's own list lacks.
+void unite(Draft& draft, std::span<const Sighting> sightings, std::vector<std::string> Finding::* list) {
+  std::unordered_set<std::string> known((draft.*list).begin(), (draft.*list).end());
+  for (const Sighting& sighting : sightings) {
+    for (const std::string& item : sighting.draft->*list) {
+      if (known.insert(item).second) (draft.*list).push_back(item);
+    }
+  }
+}
+
 Draft conclude(const Solver& solver, process::Simulator& simulator, std::vector<Sighting> sightings) {
   std::ranges::stable_sort(sightings, std::greater(), &Sighting::rank);
   const Sighting worst = sightings.front();
@@ -100,19 +112,18 @@ Draft conclude(const Solver& solver, process::Simulator& simulator, std::vector<
   Draft draft = *leader.draft;
   if (leader.safe && !worst.safe)
     draft.details.push_back({"but", concat("no order helps ", in_words(names_of(worst.bad)))});
-  for (const Sighting& other : sightings) {
-    if (draft.severity == Severity::note) break;
-    for (const std::string& package : other.draft->packages) add_once(draft.packages, package);
-    for (const std::string& print : other.draft->former_fingerprints) add_once(draft.former_fingerprints, print);
+  if (draft.severity != Severity::note) {
+    unite(draft, sightings, &Finding::packages);
+    unite(draft, sightings, &Finding::former_fingerprints);
   }
   if (leader.bad.empty() || (leader.bad.size() == 2 && leader.bad.front()->kind == Entry::Kind::program)) return draft;
   if (is_pair(leader)) widen(solver, leader, sightings);
   draft.entries = leader.bad;
   draft.bad_order = names_of(leader.bad);
   draft.every_order_fails = !leader.safe;
-  // A call that its package makes later has its module's name, and importing that is no way to put it off.
+  // A deferred call is an entry with its module's name. If a name repeats, imports alone cannot give the order.
   if (!leader.safe || names_of(*leader.safe).size() < leader.safe->size()) return draft;
-  // An order is for importing or for loading, so one of both kinds can only be told in words.
+  // `safe_order` lists modules or libraries, never both. A mixed order appears only in the text of the fix.
   if (!is_of_library(*leader.safe) || !has(*leader.safe, Entry::Kind::module, &Entry::kind))
     draft.safe_order = names_of(*leader.safe);
   draft.fix = concat(ordering_advice(leader.bad, *leader.safe), ". Where you cannot, ", lower(draft.fix.substr(0, 1)),

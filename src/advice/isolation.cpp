@@ -75,7 +75,7 @@ class Isolator {
     suspect(clashes({tests_.rbegin(), tests_.rend()}));
   }
 
-  /// What a test does with the suspects' files, and which system libraries those are the first to load.
+  /// Equal for processes that load the suspects' files, and the system libraries that those bring, in the same way.
   [[nodiscard]] std::string signature(const process::Process& process) const {
     std::string text = process.import_flags().global ? "global" : "";
     if (process.variable(context_.rules.runtimes.openmp.registration.override) != nullptr) text += " override";
@@ -111,6 +111,7 @@ class Isolator {
       if (is_new) kinds_.push_back({.conftests = conftests, .own_clashes = clashes({test})});
       kinds_[place->second].tests.push_back(test);
       kind_of_.emplace(test, place->second);
+      positions_.emplace(test, positions_.size());
     }
   }
 
@@ -195,7 +196,7 @@ class Isolator {
     if (group.order_matters) {
       group.import_first = modules_to_import_first(arrangement.order);
     } else {
-      std::ranges::sort(tests, {}, [this](const Entry* test) { return std::ranges::find(tests_, test); });
+      std::ranges::sort(tests, {}, [this](const Entry* test) { return positions_.at(test); });
     }
     group.files = names_of(tests);
     return group;
@@ -209,6 +210,7 @@ class Isolator {
   std::map<const python::Module*, const Entry*> conftests_;
   std::vector<Kind> kinds_;
   std::map<const Entry*, std::size_t> kind_of_;
+  std::map<const Entry*, std::size_t> positions_;  ///< In the order that the tests were given.
   std::map<Order, Drafts> tried_;
   Pairs conflicts_;
   Isolation result_;

@@ -18,7 +18,7 @@ std::vector<std::string> constrained_modules(const grade::Drafts& findings) {
   return {modules.begin(), modules.end()};
 }
 
-/// Both orders of each two entries that between them load something of each side of a finding.
+/// The pairs worth simulating, in both orders: one entry loads a finding's culprit, and the other any of its parties.
 std::vector<Order> suspect_pairs(process::Simulator& simulator, const grade::Drafts& findings, const Order& entries) {
   std::unordered_map<std::string, std::set<std::size_t>> loaders;
   for (std::size_t place = 0; place < entries.size(); ++place) {
@@ -32,11 +32,12 @@ std::vector<Order> suspect_pairs(process::Simulator& simulator, const grade::Dra
   for (const Draft& finding : findings) {
     if (finding.severity == Severity::note || !finding.depends_on_process) continue;
     std::vector<std::string> owners = finding.packages;
-    for (const loader::File* file : finding.involved) add_once(owners, facts::owner_name(*file));
+    for (const loader::File* file : finding.involved) owners.push_back(facts::owner_name(*file));
     if (owners.empty()) continue;
-    // The first of a finding's parties is the one that causes it.
+    const std::set<std::string> parties(owners.begin(), owners.end());
+    // The culprit is named first.
     for (const std::size_t one : loaders[owners.front()]) {
-      for (const std::string& owner : owners) {
+      for (const std::string& owner : parties) {
         for (const std::size_t other : loaders[owner]) pairs.insert({{one, other}, {other, one}});
       }
     }

@@ -1,5 +1,8 @@
 #include "linkclash/advice/solver.hpp"
 
+#include <map>
+#include <unordered_map>
+
 #include "linkclash/base/text.hpp"
 #include "linkclash/grade/table.hpp"
 #include "precedence.hpp"
@@ -10,7 +13,7 @@ namespace {
 using grade::Draft;
 using process::Entry;
 
-bool starts_program(const Order& order) { return order.front()->kind == Entry::Kind::program; }
+bool starts_program(const Order& order) { return !order.empty() && order.front()->kind == Entry::Kind::program; }
 
 /// Each entry moved to the front, the last one first, with the rest forwards and backwards. Up to three entries, that
 /// is every order.
@@ -31,33 +34,14 @@ std::vector<Order> reorderings(const Order& order) {
 }
 
 Sorted sort(const Order& entries, const std::vector<Precedence>& precedences) {
-  const auto place = [&](const Entry* entry) { return std::ranges::find(entries, entry) - entries.begin(); };
+  std::unordered_map<const Entry*, std::size_t> places;
+  for (std::size_t place = 0; place < entries.size(); ++place) places.emplace(entries[place], place);
   std::vector<std::pair<std::size_t, std::size_t>> pairs;
-  for (const Precedence& each : precedences) pairs.emplace_back(place(each.first), place(each.second));
+  for (const Precedence& each : precedences) pairs.emplace_back(places.at(each.first), places.at(each.second));
   return sort_by_precedence(entries.size(), pairs);
 }
 
-std::vector<Precedence> along(const Order& entries, const std::vector<std::size_t>& cycle,
-                              const std::vector<Precedence>& all) {
-  std::vector<Precedence> found;
-  for (std::size_t step = 0; step < cycle.size(); ++step) {
-    found.push_back(*std::ranges::find_if(all, [&](const Precedence& each) {
-      return each.first == entries[cycle[step]] && each.second == entries[cycle[(step + 1) % cycle.size()]];
-    }));
-  }
-  return found;
-}
-
-/// Returns whether it is new, or more pressing than it was.
-bool require(std::vector<Precedence>& precedences, const Precedence& wanted) {
-  const auto known = std::ranges::find_if(
-      precedences, [&](const Precedence& each) { return each.first == wanted.first && each.second == wanted.second; });
-  if (known != precedences.end() && known->harm.severity >= wanted.harm.severity) return false;
-  (known != precedences.end() ? *known : precedences.emplace_back()) = wanted;
-  return true;
-}
-
-/// An order that turns a load which surely fails into a mere doubt is the one to take.
+/// Whether a proven failure at load has become a lesser, unproven finding. Such an order counts as a cure.
 bool is_mere_doubt(const Draft& left, const Draft& harm) {
   if (left.severity >= harm.severity || !left.witness || !harm.witness) return false;
   const std::string_view proven = grade::to_string(check::Conflict::proven);
@@ -66,6 +50,28 @@ bool is_mere_doubt(const Draft& left, const Draft& harm) {
 }
 
 }  // namespace
+
+/// One for each pair of entries, with its most severe harm.
+class Solver::Precedences {
+ public:
+  /// Returns whether the pair is new, or its harm more severe than before.
+  bool require(const Entry* first, const Entry* second, const Draft& harm) {
+    const auto [place, is_new] = places_.try_emplace({first, second}, all_.size());
+    if (!is_new && all_[place->second].harm.severity >= harm.severity) return false;
+    (is_new ? all_.emplace_back() : all_[place->second]) = {first, second, harm};
+    return true;
+  }
+
+  [[nodiscard]] const Precedence& between(const Entry* first, const Entry* second) const {
+    return all_[places_.at({first, second})];
+  }
+  /// In the order that they were first required.
+  [[nodiscard]] const std::vector<Precedence>& all() const { return all_; }
+
+ private:
+  std::vector<Precedence> all_;
+  std::map<std::pair<const Entry*, const Entry*>, std::size_t> places_;
+};
 
 const Draft* Solver::shown_by(const Order& order, const Draft& harm, Severity least) const {
   const grade::Drafts& drafts = trial_(order);
@@ -111,16 +117,16 @@ std::optional<Order> Solver::safe_order(const Order& bad, const Draft& harm) con
   return std::nullopt;
 }
 
-bool Solver::learn(const Order& order, std::vector<Precedence>& precedences) const {
+bool Solver::learn(const Order& order, Precedences& precedences) const {
   bool has_learnt = false;
   for (const Draft& harm : trial_(order)) {
     if (harm.severity == Severity::note) continue;
-    // What one entry does alone, another may still prevent by coming first.
+    // A pair is not shortened: even if one entry does the harm alone, the other may prevent it by coming first.
     const Order bad = order.size() == 2 ? order : shortest(order, harm);
     for (const Order& other : reorderings(bad)) {
       if (shown_by(other, harm, Severity::warning) != nullptr) continue;
       for (std::size_t place = 1; place < other.size(); ++place) {
-        has_learnt = require(precedences, {other[place - 1], other[place], harm}) || has_learnt;
+        has_learnt = precedences.require(other[place - 1], other[place], harm) || has_learnt;
       }
       break;
     }
@@ -129,18 +135,21 @@ bool Solver::learn(const Order& order, std::vector<Precedence>& precedences) con
 }
 
 Arrangement Solver::arrange(const Order& entries, std::span<const Order> suspects) const {
-  std::vector<Precedence> precedences;
+  Precedences precedences;
   for (const Order& order : suspects) learn(order, precedences);
   if (entries.size() > 1 && !starts_program(entries)) learn({entries.rbegin(), entries.rend()}, precedences);
   Arrangement result;
   do {
-    result = {.precedences = precedences};
+    result = {.precedences = precedences.all()};
     Sorted sorted = sort(entries, result.precedences);
     if (!sorted.cycle.empty()) {  // An order that only meets warnings is still better than none.
       std::erase_if(result.precedences, [](const Precedence& each) { return each.harm.severity != Severity::error; });
       sorted = sort(entries, result.precedences);
     }
-    result.cycle = along(entries, sorted.cycle, result.precedences);
+    for (std::size_t step = 0; step < sorted.cycle.size(); ++step) {
+      const std::size_t next = sorted.cycle[(step + 1) % sorted.cycle.size()];
+      result.cycle.push_back(precedences.between(entries[sorted.cycle[step]], entries[next]));
+    }
     if (!result.cycle.empty()) return result;
     for (const std::size_t place : sorted.order) result.order.push_back(entries[place]);
   } while (learn(result.order, precedences));

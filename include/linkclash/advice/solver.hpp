@@ -27,7 +27,7 @@ struct Arrangement {
   grade::Drafts unavoidable;      ///< The errors that `order` still meets.
 };
 
-/// Every order that it gives has been through the trial.
+/// It never guesses: every order that it gives has been simulated by its `Trial`.
 class Solver {
  public:
   /// What goes wrong in an order. The result must outlive the solver.
@@ -35,22 +35,24 @@ class Solver {
 
   explicit Solver(Trial trial) : trial_(std::move(trial)) {}
 
-  /// The order's own draft of the cause, if that is at least so severe. Otherwise null.
+  /// The draft with the cause of `harm` that `order` shows at severity `least` or above. Null when there is none.
   [[nodiscard]] const grade::Draft* shown_by(const Order& order, const grade::Draft& harm, Severity least) const;
   /// Drops each entry that the harm does not need.
   [[nodiscard]] Order shortest(Order order, const grade::Draft& harm) const;
   /// Whether an order is without the harm, and brings no other that is as bad.
   [[nodiscard]] bool is_safe(const Order& order, const grade::Draft& harm) const;
-  /// The same entries in such an order.
+  /// The entries of `bad` in an order for which `is_safe` holds.
   [[nodiscard]] std::optional<Order> safe_order(const Order& bad, const grade::Draft& harm) const;
   /// Orders the entries against all harms together, and moves as few as it can. `suspects` are short orders of them
-  /// that may go wrong; what else does is learnt by trying the whole.
+  /// that may go wrong; other harms are found by simulating all the entries together.
   [[nodiscard]] Arrangement arrange(const Order& entries, std::span<const Order> suspects) const;
 
  private:
+  class Precedences;
+
   [[nodiscard]] bool occurs_alone(const Order& order, const grade::Draft& harm) const;
-  /// Returns whether it added a precedence.
-  bool learn(const Order& order, std::vector<Precedence>& precedences) const;
+  /// Adds the precedences that avoid the harms of `order`. Returns whether any is new.
+  bool learn(const Order& order, Precedences& precedences) const;
 
   Trial trial_;
 };
