@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "breach.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/policy/version_range.hpp"
 #include "matching.hpp"
@@ -84,7 +85,7 @@ class Enforcer {
     return sightings;
   }
 
-  /// That of the known library which the file is, or else the end of its name, as in libfoo.so.1.2.
+  /// The version of the known library that the file is, or else the end of its name, as in libfoo.so.1.2.
   [[nodiscard]] std::string shared_version(const File& file) const {
     for (const component::Copy& copy : context_.components.in(*file.object)) {
       if (!copy.is_static && !copy.version.empty()) return copy.version;

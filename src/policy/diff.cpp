@@ -1,7 +1,9 @@
 #include "linkclash/policy/diff.hpp"
 
 #include <map>
+#include <set>
 
+#include "breach.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/version.hpp"
 #include "linkclash/policy/filter.hpp"
@@ -58,13 +60,21 @@ std::vector<Finding> drift(const std::vector<Change>& changes, const ruleset::Ru
   return findings;
 }
 
-std::vector<std::string> fingerprints_of(const Finding& finding) {
-  std::vector<std::string> all = finding.former_fingerprints;
-  all.push_back(finding.fingerprint);
-  return all;
+/// An upgrade that cures a clash was meant to move its package's libraries, so their drift is only a note.
+void excuse_drift(std::vector<Finding>& drifts, const std::vector<Finding>& fixed) {
+  std::set<std::string_view> cured;  // The empty name stands for files of no package.
+  for (const Finding& finding : fixed) {
+    if (finding.severity == Severity::note) continue;
+    cured.insert(finding.packages.begin(), finding.packages.end());
+    if (finding.packages.empty()) cured.emplace();
+  }
+  for (Finding& finding : drifts) {
+    if (cured.contains(finding.packages.empty() ? std::string_view() : finding.packages.front()))
+      finding.severity = Severity::note;
+  }
 }
 
-/// Whether `later` took the place of `earlier` in another release, whose severities say nothing of this one's.
+/// Whether `later` replaces a finding of an earlier release of linkclash. Their severities cannot be compared.
 bool succeeds(const Finding& later, const Finding& earlier) {
   return earlier.former_fingerprints.empty() && has(later.former_fingerprints, earlier.fingerprint);
 }
@@ -94,16 +104,13 @@ Difference compare(const Report& before, const Report& after, const ruleset::Rul
 
   Report& report = difference.report;
   report.findings = new_findings(after.findings, before.findings);
-  for (Finding& finding : drift(difference.changed, rules)) {
-    const auto is_cured_by_it = [&](const Finding& fixed) {
-      return fixed.severity > Severity::note &&
-             (finding.packages.empty() ? fixed.packages.empty() : has(fixed.packages, finding.packages.front()));
-    };
-    // An upgrade that cures a clash was meant to move its libraries.
-    if (std::ranges::any_of(difference.fixed, is_cured_by_it)) finding.severity = Severity::note;
-    insert_by_severity(report, std::move(finding));
+  std::vector<Finding> drifts = drift(difference.changed, rules);
+  excuse_drift(drifts, difference.fixed);
+  insert_by_severity(report, std::move(drifts));
+  std::set<std::string_view> unread(after.unread.begin(), after.unread.end());
+  for (const std::string& path : before.unread) {
+    if (unread.insert(path).second) report.unread.push_back(path);
   }
-  for (const std::string& path : before.unread) add_once(report.unread, path);
   return difference;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <ctime>
 
+#include "breach.hpp"
 #include "linkclash/base/error.hpp"
 #include "matching.hpp"
 
@@ -41,10 +42,9 @@ bool matches(const Ignore& ignore, const Finding& finding) {
   };
   std::vector<std::string> files = finding.files;
   if (finding.location) files.push_back(finding.location->file);
-  std::vector<std::string> fingerprints = finding.former_fingerprints;
-  fingerprints.push_back(finding.fingerprint);
   return any(ignore.packages, finding.packages, matches_package) && any(ignore.paths, files, matches_path) &&
-         any(ignore.symbols, finding.symbols, matches_symbol) && any(ignore.fingerprints, fingerprints, matches_any);
+         any(ignore.symbols, finding.symbols, matches_symbol) &&
+         any(ignore.fingerprints, fingerprints_of(finding), matches_any);
 }
 
 std::string describe(const Ignore& ignore) {
@@ -127,7 +127,7 @@ void Filter::apply(Report& report) {
     }
   }
   report.findings = std::move(kept);
-  for (Finding& finding : regraded) insert_by_severity(report, std::move(finding));
+  insert_by_severity(report, std::move(regraded));
 }
 
 void Filter::report_stale_ignores(Report& report) const {
@@ -135,6 +135,7 @@ void Filter::report_stale_ignores(Report& report) const {
   const auto could_match = [&](const std::string& id) {
     return choice(id) == Choice::selected && id != "component-drift";
   };
+  std::vector<Finding> stale;
   for (const Entry& entry : entries_) {
     const bool unused = !entry.used && (entry.rules.empty() || std::ranges::any_of(entry.rules, could_match));
     const std::string rule = expired(entry) ? "expired-ignore" : "unused-ignore";
@@ -146,8 +147,23 @@ void Filter::report_stale_ignores(Report& report) const {
     finding.location = entry.ignore.where;
     if (!entry.ignore.reason.empty()) finding.details.push_back({"reason", entry.ignore.reason});
     regrade(finding);
-    insert_by_severity(report, finding);
+    stale.push_back(std::move(finding));
   }
+  insert_by_severity(report, std::move(stale));
+}
+
+void insert_by_severity(Report& report, std::vector<Finding> findings) {
+  if (findings.empty()) return;
+  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+  std::vector<Finding> merged;
+  merged.reserve(report.findings.size() + findings.size());
+  auto next = findings.begin();
+  for (Finding& old : report.findings) {
+    for (; next != findings.end() && next->severity > old.severity; ++next) merged.push_back(std::move(*next));
+    merged.push_back(std::move(old));
+  }
+  std::move(next, findings.end(), std::back_inserter(merged));
+  report.findings = std::move(merged);
 }
 
 void insert_by_severity(Report& report, Finding finding) {

@@ -1,8 +1,7 @@
 #include "matching.hpp"
 
 #include "linkclash/base/demangle.hpp"
-#include "linkclash/base/error.hpp"
-#include "linkclash/grade/draft.hpp"
+#include "linkclash/base/text.hpp"
 
 namespace linkclash::policy {
 
@@ -38,15 +37,10 @@ std::vector<std::string_view> matching_symbols(const std::vector<std::string>& p
   return matching;
 }
 
-check::Hazard new_breach(std::string rule, std::string cause) {
-  return {std::move(rule), check::Conflict::proven, check::Reach::at_load, std::move(cause)};
-}
-
-Finding finding_for(const ruleset::RuleSet& rules, check::Hazard breach) {
-  const ruleset::Rule* manual = rules.find_rule(breach.rule);
-  if (manual == nullptr) fail("the rule set has no ", breach.rule);
-  breach.fix = replace_all(trim(manual->fix), "\n", " ");
-  return grade::finding_of(std::move(breach), manual->severity);
+std::vector<std::string> fingerprints_of(const Finding& finding) {
+  std::vector<std::string> all = finding.former_fingerprints;
+  all.push_back(finding.fingerprint);
+  return all;
 }
 
 }  // namespace linkclash::policy

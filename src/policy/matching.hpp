@@ -1,4 +1,4 @@
-// How the names and patterns of a configuration match, and what policy's own findings share.
+// How the names and patterns of a configuration match a finding.
 #pragma once
 
 #include <span>
@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "linkclash/check/hazard.hpp"
-#include "linkclash/ruleset/rule_set.hpp"
+#include "linkclash/linkclash.hpp"
 
 namespace linkclash::policy {
 
@@ -17,13 +16,11 @@ bool matches_package(const std::vector<std::string>& patterns, std::string_view 
 bool matches_path(const std::vector<std::string>& patterns, std::string_view path);
 /// Mangled or demangled, with or without parameters.
 bool matches_symbol(const std::vector<std::string>& patterns, std::string_view symbol);
-/// Those of many that match, in order.
+/// The symbols for which `matches_symbol` holds, in order. Faster than asking for each.
 std::vector<std::string_view> matching_symbols(const std::vector<std::string>& patterns,
                                                std::span<const std::string_view> symbols);
 
-/// A policy is broken as soon as the files say so.
-check::Hazard new_breach(std::string rule, std::string cause);
-/// With its rule's severity and fix.
-Finding finding_for(const ruleset::RuleSet& rules, check::Hazard breach);
+/// The former ones, then the current one. Any of them identifies the finding.
+std::vector<std::string> fingerprints_of(const Finding& finding);
 
 }  // namespace linkclash::policy

@@ -39,7 +39,9 @@ class Filter {
   std::vector<Entry> entries_;
 };
 
-/// Sorting would undo the audit's order, which puts the findings of a wheel that was named first.
+/// Puts each finding before the first milder one. Sorting would undo the audit's order, in which the findings of a
+/// wheel that the user named come first.
+void insert_by_severity(Report& report, std::vector<Finding> findings);
 void insert_by_severity(Report& report, Finding finding);
 /// The local date, as YYYY-MM-DD.
 std::string today();

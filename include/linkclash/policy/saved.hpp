@@ -15,7 +15,7 @@ Report read_report(const std::string& path);
 
 /// A saved report serves as a baseline too. Throws Error with the file and the cause.
 std::vector<Finding> read_baseline(const std::string& path);
-/// Sorted, and with nothing but the messages that a move or a rebuild changes. Replaces the file atomically.
+/// Sorted and without paths, so that a move or a rebuild changes at most a message. Replaces the file atomically.
 void write_baseline(const std::string& path, const std::vector<Finding>& findings);
 
 }  // namespace linkclash::policy
