@@ -1,6 +1,7 @@
 #include "linkclash/report/wording.hpp"
 
 #include <cctype>
+#include <unordered_set>
 
 #include "linkclash/base/demangle.hpp"
 #include "linkclash/base/severity.hpp"
@@ -64,6 +65,10 @@ std::string order_advice(const Finding& finding) {
   return finding.bad_order.size() > 1 ? concat("happens with ", bad) : "";
 }
 
+std::size_t count(const std::vector<Finding>& findings, Severity severity) {
+  return std::ranges::count(findings, severity, &Finding::severity);
+}
+
 }  // namespace
 
 std::string short_symbol(std::string_view symbol) {
@@ -122,7 +127,10 @@ std::vector<Detail> evidence(const Finding& finding, bool verbose) {
     if (verbose || detail.label != "maintainers") lines.push_back(detail);
   }
   std::vector<std::string> symbols;
-  for (const std::string& symbol : finding.symbols) add_once(symbols, short_symbol(symbol));
+  std::unordered_set<std::string> listed;
+  for (const std::string& symbol : finding.symbols) {
+    if (const auto [name, is_new] = listed.insert(short_symbol(symbol)); is_new) symbols.push_back(*name);
+  }
   add_list(lines, symbols.size() == 1 ? "symbol" : "symbols", symbols, verbose ? symbols.size() : symbols_shown);
   if (finding.witness) add_witness(lines, *finding.witness, verbose);
   return lines;
@@ -138,10 +146,6 @@ std::vector<std::string> evidence_lines(const Finding& finding, bool verbose) {
   for (const Chain& chain : finding.chains) lines.push_back(describe(chain));
   add(evidence(finding, verbose));
   return lines;
-}
-
-std::size_t count(const std::vector<Finding>& findings, Severity severity) {
-  return std::ranges::count(findings, severity, &Finding::severity);
 }
 
 std::string tally(const std::vector<Finding>& findings, Severity least) {

@@ -35,8 +35,6 @@ struct Scan {
   [[nodiscard]] Severity least_shown() const;
   [[nodiscard]] std::vector<const Finding*> shown() const;
   [[nodiscard]] bool fails(const Finding& finding) const { return fail_on && finding.severity >= *fail_on; }
-  /// Where to show a finding in a review: its source line, or else the manifest. The path is from `checkout`.
-  [[nodiscard]] Location place(const Finding& finding) const;
 };
 
 std::vector<std::string> format_names();

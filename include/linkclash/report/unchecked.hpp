@@ -25,7 +25,7 @@ struct Unchecked {
   [[nodiscard]] bool empty() const { return unread.empty() && not_followed.empty(); }
 };
 
-/// Take it before ignores and baselines are applied: they hide findings, and check nothing more.
+/// Call it before ignores and baselines are applied, or they would hide the places that were not followed.
 Unchecked unchecked_in(const Report& report);
 
 /// Limits a claim that all is well: " in what could be read". Empty when everything was checked.

@@ -1,7 +1,6 @@
 // Internal. What every format says of a finding and of a report, before any escaping or layout.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,13 +25,12 @@ std::string headline(const Finding& finding);
 /// What the reader needs first: where, what will happen, and what to do.
 std::vector<Detail> outlook(const Finding& finding);
 
-/// What follows that and the chains: files, details, symbols and witness. An empty label continues the line before.
+/// Files, details, symbols and witness, which follow the chains. An empty label continues the line before.
 /// Unless `verbose`, lists are cut short, and what only maintainers need is left out.
 std::vector<Detail> evidence(const Finding& finding, bool verbose);
 /// The outlook, the chains and the evidence, as plain lines.
 std::vector<std::string> evidence_lines(const Finding& finding, bool verbose);
 
-std::size_t count(const std::vector<Finding>& findings, Severity severity);
 /// "2 errors and 1 warning"; empty when there are none at or above `least`.
 std::string tally(const std::vector<Finding>& findings, Severity least);
 /// "Audited .venv (CPython 3.12, glibc 2.36, x86-64): 12 packages, 405 binaries."

@@ -1,9 +1,7 @@
 #include <array>
 
 #include "linkclash/base/error.hpp"
-#include "linkclash/base/host_files.hpp"
-#include "linkclash/base/path.hpp"
-#include "linkclash/ruleset/regex.hpp"
+#include "linkclash/base/text.hpp"
 #include "writers.hpp"
 
 namespace linkclash::report {
@@ -38,30 +36,6 @@ std::vector<const Finding*> Scan::shown() const {
     if (finding.severity >= least_shown()) result.push_back(&finding);
   }
   return result;
-}
-
-/// The first line of a manifest that asks for one of the packages, or else its first.
-static int line_naming(const std::string& path, const std::vector<std::string>& packages) {
-  static const ruleset::Regex requirement(R"((?:^[\s-]*|["'])([A-Za-z0-9][\w.-]*)(?=\s*(?:[\[<>=!~;"']|$)))");
-  const std::string text = !packages.empty() && host_file_exists(path) ? read_host_file(path) : "";
-  const std::vector<std::string_view> lines = split_lines(text);
-  for (const std::string& package : packages) {
-    const auto names_it = [&](const ruleset::Match& match) {
-      return normal_package_name(match.groups.front()) == normal_package_name(package);
-    };
-    const auto line = std::ranges::find_if(
-        lines, [&](std::string_view each) { return std::ranges::any_of(requirement.find_all(each), names_it); });
-    if (line != lines.end()) return static_cast<int>(line - lines.begin()) + 1;
-  }
-  return 1;
-}
-
-Location Scan::place(const Finding& finding) const {
-  if (finding.location) {
-    const std::string_view file = relative_to(finding.location->file, checkout);
-    if (!file.starts_with('/')) return {std::string(file), std::max(finding.location->line, 1)};
-  }
-  return {manifest, line_naming(join_path(checkout, manifest), finding.packages)};
 }
 
 std::vector<std::string> format_names() {

@@ -3,6 +3,7 @@
 #include "linkclash/base/text.hpp"
 #include "linkclash/report/escape.hpp"
 #include "linkclash/report/wording.hpp"
+#include "places.hpp"
 #include "writers.hpp"
 
 namespace linkclash::report {
@@ -27,11 +28,12 @@ std::string annotation(Severity severity, std::string_view title, const Location
 }  // namespace
 
 std::string write_github(const Scan& scan) {
+  Places places(scan);
   std::string output;
   for (const Finding* finding : scan.shown()) {
     std::vector<std::string> lines = evidence_lines(*finding, scan.style.verbose);
     lines.insert(lines.begin(), headline(*finding));
-    output += annotation(finding->severity, concat("linkclash (", finding->rule, ')'), scan.place(*finding), lines);
+    output += annotation(finding->severity, concat("linkclash (", finding->rule, ')'), places.of(*finding), lines);
   }
   if (!scan.report.complete()) {
     std::vector<std::string> lines = scan.report.unread;

@@ -4,6 +4,7 @@
 #include "linkclash/base/text.hpp"
 #include "linkclash/report/escape.hpp"
 #include "linkclash/report/wording.hpp"
+#include "places.hpp"
 #include "writers.hpp"
 
 namespace linkclash::report {
@@ -24,8 +25,9 @@ Json issue(std::string_view check, std::string_view description, std::string_vie
 }  // namespace
 
 std::string write_gitlab(const Scan& scan) {
+  Places places(scan);
   Json issues = Json::array(scan.shown(), [&](const Finding* finding) {
-    return issue(finding->rule, finding->message, finding->fingerprint, finding->severity, scan.place(*finding));
+    return issue(finding->rule, finding->message, finding->fingerprint, finding->severity, places.of(*finding));
   });
   for (const std::string& path : scan.report.unread) {
     issues.append(issue("incomplete-audit", concat("The audit is incomplete: could not read ", path),

@@ -1,9 +1,13 @@
 // SARIF 2.1.0. GitHub shows a result only if it has a place in the checkout, and follows it by its fingerprint.
+#include <map>
+#include <tuple>
+
 #include "linkclash/base/severity.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/report/escape.hpp"
 #include "linkclash/report/wording.hpp"
 #include "linkclash/ruleset/rule_set.hpp"
+#include "places.hpp"
 #include "writers.hpp"
 
 namespace linkclash::report {
@@ -38,21 +42,13 @@ Json location_json(const Location& place) {
   return Json::object({{"physicalLocation", std::move(physical)}});
 }
 
-/// GitHub follows a result by primaryLocationLineHash. Its upload action computes that from the line's text, and warns
-/// of any other value; but it would then take findings of one rule and line for one, as all on the manifest are.
-bool is_known_by_its_line(const Scan& scan, const Finding& finding) {
-  if (!finding.location || scan.place(finding).file == scan.manifest) return false;
-  return std::ranges::none_of(scan.report.findings, [&](const Finding& other) {
-    return &other != &finding && other.rule == finding.rule && other.location &&
-           other.location->line == finding.location->line && other.location->file == finding.location->file;
-  });
-}
-
-Json result_json(const Scan& scan, const Finding& finding) {
+Json result_json(const Scan& scan, const Finding& finding, const Location& place, bool has_own_line) {
   std::vector<std::string> lines = evidence_lines(finding, scan.style.verbose);
   lines.insert(lines.begin(), finding.message);
   Json fingerprints = Json::object({{"linkclash/v1", finding.fingerprint}});
-  if (!is_known_by_its_line(scan, finding)) fingerprints.set("primaryLocationLineHash", finding.fingerprint);
+  // GitHub tracks a result by this key. Its upload action computes it from the line's text, and warns of any other
+  // value. So it is set only where that would merge findings: those of one rule on one line, or on the manifest.
+  if (!has_own_line) fingerprints.set("primaryLocationLineHash", finding.fingerprint);
   Json properties = Json::object({
       {"confidence", to_string(finding.confidence)},
       {"packages", finding.packages},
@@ -63,9 +59,24 @@ Json result_json(const Scan& scan, const Finding& finding) {
       {"ruleId", finding.rule},
       {"level", to_string(finding.severity)},
       {"message", message_of(lines)},
-      {"locations", Json::array(location_json(scan.place(finding)))},
+      {"locations", Json::array(location_json(place))},
       {"partialFingerprints", std::move(fingerprints)},
       {"properties", std::move(properties)},
+  });
+}
+
+Json results_json(const Scan& scan) {
+  using Line = std::tuple<std::string_view, std::string_view, int>;  // With the rule first.
+  const auto line_of = [](const Finding& one) { return Line(one.rule, one.location->file, one.location->line); };
+  std::map<Line, int> counts;
+  for (const Finding& finding : scan.report.findings) {
+    if (finding.location) ++counts[line_of(finding)];
+  }
+  Places places(scan);
+  return Json::array(scan.shown(), [&](const Finding* finding) {
+    const Location place = places.of(*finding);
+    const bool has_own_line = finding->location && place.file != scan.manifest && counts[line_of(*finding)] == 1;
+    return result_json(scan, *finding, place, has_own_line);
   });
 }
 
@@ -96,7 +107,7 @@ std::string write_sarif(const Scan& scan) {
   Json run = Json::object({
       {"tool", Json::object({{"driver", std::move(driver)}})},
       {"invocations", Json::array(invocation_json(scan.unchecked))},
-      {"results", Json::array(scan.shown(), [&](const Finding* finding) { return result_json(scan, *finding); })},
+      {"results", results_json(scan)},
   });
   constexpr std::string_view schema =
       "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
