@@ -5,7 +5,6 @@
 #include "launcher.hpp"
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/host_files.hpp"
-
 #include "linkclash/base/shell.hpp"
 #include "linkclash/loader/catalog.hpp"
 #include "match.hpp"
@@ -22,7 +21,7 @@ struct Observation {
   std::string seen;                  ///< What the trace shows of the finding.
   std::optional<Match> symptom;
 
-  /// musl and dyld write no such trace.
+  /// The trace shows the finding, or there is no trace to ask: musl and dyld write none.
   [[nodiscard]] bool may_be_real() const { return !seen.empty() || outcome->traces.empty(); }
 };
 

@@ -2,8 +2,8 @@
 #include "linkclash/diagnose/crash_log.hpp"
 
 #include <map>
-
 #include <ranges>
+
 #include "linkclash/base/text.hpp"
 #include "linkclash/ruleset/rule_set.hpp"
 

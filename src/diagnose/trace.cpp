@@ -36,8 +36,8 @@ bool lies_in(const Party& party, std::string_view path) {
                              [&](const std::string& top) { return contains(path, concat('/', top, '/')); });
 }
 
-/// A binding of one of the finding's symbols to the winner, or else of any symbol from a loser, at best from the
-/// file that the finding's last chain ends in.
+/// The binding to the winner that best shows the clash: one of the finding's symbols, or else any symbol of a loser,
+/// preferably of the file that the finding's last chain ends in.
 const TracedBinding* telling_binding(const Trace& trace, const Suspect& suspect) {
   const Party& winner = suspect.parties.front();
   const bool is_internal = suspect.parties.size() == 1;

@@ -87,7 +87,8 @@ std::vector<const Symbol*> entry_points(const Clash& clash, const process::Openi
     const auto defines = [&](const loader::File& file) {
       return file.object != nullptr && file.object->defines(symbol.name);
     };
-    // What both copies define, or other code calls, is part of the library within, which has rules for its use.
+    // A function that both copies define, or that other code calls, belongs to the embedded library. Calling it with
+    // no set-up could fail without any clash, so it counts only if the opener names it.
     const bool is_internal =
         symbol.uses != 0 || (defines(clash.winner) && defines(clash.loser)) || std::ranges::any_of(cast, imports);
     if (!is_internal || opener.spells(symbol.name)) found.push_back(&symbol);

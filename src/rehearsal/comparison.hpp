@@ -1,4 +1,4 @@
-// Takes the process with the clash and its control through the same roots, and notes where they first part.
+// Takes the process with the clash and its control through the same roots, and notes where they first differ.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 
 namespace linkclash::rehearsal {
 
+/// One call from outside into the evaluated code: initialisers, main, a method or an export.
 struct Root {
   enum class Result : std::uint8_t {
     nothing,
@@ -31,7 +32,6 @@ class Comparison {
   /// Does nothing once there is a certain fault, or the budget is spent.
   void play(const Root& root);
   void note_unfollowed(Phase phase, std::string why);
-  [[nodiscard]] bool is_over() const { return is_over_; }
   [[nodiscard]] const Outcome& outcome() const { return outcome_; }
 
  private:

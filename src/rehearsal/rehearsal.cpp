@@ -1,3 +1,9 @@
+// A rehearsal evaluates the same code in two worlds: the real one, bound as the loader binds it, and a control in which
+// each file gets the libraries that it was linked with. Only what goes wrong in the real one alone is a fault.
+//
+// Evaluation starts at roots (script.hpp). Only the files of the cast (cast.hpp) are awake, which means that their
+// initialisers run. When code cannot be followed, the variables that it could have changed are forgotten: they become
+// unknown.
 #include "linkclash/rehearsal/rehearsal.hpp"
 
 #include "cast.hpp"
@@ -16,8 +22,7 @@ constexpr std::uint64_t most_code = 2 << 20;
 std::uint64_t code_size(const std::set<const Binary*>& cast) {
   std::uint64_t size = 0;
   for (const Binary* binary : cast) {
-    // The interpreter is in every cast, and is modelled.
-    if (!binary->file->in_target || binary->file->object->defines(Name("Py_Initialize"))) continue;
+    if (!binary->file->in_target) continue;
     for (const binary::Region& region : binary->image->layout().regions)
       size += region.executable ? region.extent.size : 0;
   }

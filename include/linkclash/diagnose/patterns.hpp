@@ -27,8 +27,8 @@ struct Signature {
   std::vector<Capture> captures;  ///< What each group holds.
   Needs needs = Needs::use;
   bool fatal = false;                      ///< It only says that the process died.
-  std::vector<std::string> rules;          ///< That can cause it, the likeliest first.
-  std::vector<std::string> rules_at_exit;  ///< That can too, once Python has stopped running.
+  std::vector<std::string> rules;          ///< The rules that can cause it, the likeliest first.
+  std::vector<std::string> rules_at_exit;  ///< More rules, for a log with no Python stack.
 
   [[nodiscard]] bool is_specific() const { return needs == Needs::nothing || needs == Needs::name; }
 };
@@ -47,6 +47,7 @@ struct StackStart {
   bool bystander = false;  ///< A thread other than the one that crashed.
 };
 
+/// A message which shows that the program crashed through its own fault, and not through a clash.
 struct Alibi {
   ruleset::Regex pattern;
   std::string meaning;

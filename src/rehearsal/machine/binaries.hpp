@@ -24,7 +24,7 @@ struct Binary {
   [[nodiscard]] bool starts_function(std::uint64_t address) const { return image->starts_function(address - base); }
   /// FILE+0xOFFSET
   [[nodiscard]] std::string offset_of(std::uint64_t address) const;
-  /// A demangled name, or else that.
+  /// The function's demangled name, or else `offset_of`.
   [[nodiscard]] std::string describe(std::uint64_t address) const;
 };
 

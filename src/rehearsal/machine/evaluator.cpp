@@ -153,7 +153,7 @@ void Evaluator::leave() {
   if (target.is_garbage() || ((target.bits ^ frame.return_address) & ~target.unknown) != 0) {
     fault("returns to an address that was overwritten");
   }
-  // What was forgotten while it lay on the stack is as the ABI promises.
+  // A saved register may have been forgotten while it lay on the stack. The ABI promises that it is unchanged.
   std::size_t next = frame.first_saved;
   for (Register which = 0; which < register_count; ++which) {
     if (has_bit(convention_.scratch, which)) continue;

@@ -21,7 +21,7 @@ class Evaluator {
   [[nodiscard]] std::vector<std::uint64_t> trail() const;
   /// The innermost place of the trail that is in a file.
   [[nodiscard]] std::uint64_t last_instruction() const;
-  /// What a function that has no model does, for all that is known.
+  /// Stands in for a function that has no model, which may write to anything that its arguments lead to.
   void forget_what_arguments_reach();
 
  private:
@@ -59,7 +59,7 @@ class Evaluator {
   std::vector<Value> saved_;
 };
 
-/// The bits of a value on which everything that follows depends. `use` is a clause, as "branches on".
+/// The value's bits. Garbage is a fault, and any other unknown gives up. `use` words that, as "branches on".
 std::uint64_t require_known(const Value& value, std::string_view use);
 
 }  // namespace linkclash::rehearsal

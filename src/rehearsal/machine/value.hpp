@@ -18,14 +18,14 @@ struct Value {
   std::uint64_t unknown = 0;
   std::uint64_t unwritten = 0;  ///< Those of the unknown bits that nothing ever set.
   Origin origin = no_origin;
-  /// Computed from a variable's content. What is not comes from constants and comparisons alone, as a status does.
+  /// Computed from a variable's content. A status code is not: it comes from constants and comparisons alone.
   bool is_quantity = false;
 
   static constexpr Value anything() { return {.unknown = UINT64_MAX}; }
   static constexpr Value garbage() { return {.unknown = UINT64_MAX, .unwritten = UINT64_MAX}; }
 
   [[nodiscard]] bool is_known() const { return unknown == 0; }
-  /// Unknown only because it was never set, and so through no ignorance of ours.
+  /// Unknown only because the program never set it, so the real process would read garbage too.
   [[nodiscard]] bool is_garbage() const { return unknown != 0 && unknown == unwritten; }
 
   /// Applies one rearrangement of bits to all three masks.

@@ -79,6 +79,8 @@ Value span(const Call& call) {
 }
 
 Value read_integer(const Call& call, int base, const Value& end) {
+  // With an invalid base, the host's strtol need not set `rest`.
+  if (base < 0 || base == 1 || base > 36) throw Unknowable();
   const std::string text = call.text(0);
   char* rest = nullptr;
   const std::uint64_t number = contains(call.name, "strtou") ? std::strtoull(text.c_str(), &rest, base)
