@@ -11,6 +11,20 @@ from support.tools import Argument
 SCENARIOS = Scenarios("Build trees, broken and repaired")
 
 
+def with_cargo(variant: Variant, rust: Path, instructions: list[str], main: str) -> Trial:
+    """Builds a crate whose build script prints `instructions` for Cargo."""
+    files = {
+        "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[workspace]\n',
+        "build.rs": "fn main() {" + "".join(f'println!("cargo:{line}");' for line in instructions) + "}",
+        "src/main.rs": main,
+    }
+    write_files(variant.folder, files)
+    tools = {"RUSTC": rust / "bin/rustc", "CARGO_HOME": variant.folder.parent / "cargo", **compilers()}
+    linker = f"--config=target.x86_64-unknown-linux-gnu.linker='{needs('gcc')}'"
+    call(rust / "bin/cargo", "build", "--offline", linker, cwd=variant.folder, env=tools)
+    return Trial(["target/debug/app"], ["target"])
+
+
 @SCENARIOS.add(symptom=ABORTS_OR_CRASHES, culprit="CRYPTO_|libcrypto|libssl|BoringSSL|OpenSSL")
 def build_rust_tensorflow_openssl(variant: Variant) -> Trial:
     """tensorflow/rust#417: TensorFlow's framework exports BoringSSL, which takes a crate's calls to OpenSSL."""
@@ -26,29 +40,21 @@ def build_rust_tensorflow_openssl(variant: Variant) -> Trial:
     order = variant.pick(["libtensorflow_framework.so.2", *openssl], [*openssl, "libtensorflow_framework.so.2"])
     lines = [f"rustc-link-search={framework}", f"rustc-link-arg=-Wl,-rpath,{framework}"]
     lines += [f"rustc-link-lib=dylib:+verbatim={name}" for name in order]
-    files = {
-        "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[workspace]\n',
-        "build.rs": "fn main() {" + "".join(f'println!("cargo:{line}");' for line in lines) + "}",
-        "src/main.rs": """
-            extern "C" {
-                fn TF_NewStatus() -> usize;
-                fn OPENSSL_init_ssl(options: u64, settings: usize) -> i32;
-                fn CRYPTO_get_ex_new_index(class: i32, a: i64, b: usize, new: usize, dup: usize, free: usize) -> i32;
+    main = """
+        extern "C" {
+            fn TF_NewStatus() -> usize;
+            fn OPENSSL_init_ssl(options: u64, settings: usize) -> i32;
+            fn CRYPTO_get_ex_new_index(class: i32, a: i64, b: usize, new: usize, dup: usize, free: usize) -> i32;
+        }
+        fn main() {
+            unsafe {
+                assert!(TF_NewStatus() != 0);
+                assert!(OPENSSL_init_ssl(0, 0) == 1);
+                assert!(CRYPTO_get_ex_new_index(0, 0, 0, 0, 0, 0) >= 0);
             }
-            fn main() {
-                unsafe {
-                    assert!(TF_NewStatus() != 0);
-                    assert!(OPENSSL_init_ssl(0, 0) == 1);
-                    assert!(CRYPTO_get_ex_new_index(0, 0, 0, 0, 0, 0) >= 0);
-                }
-            }
-        """,
-    }
-    write_files(variant.folder, files)
-    tools = {"RUSTC": rust / "bin/rustc", "CARGO_HOME": variant.folder.parent / "cargo", **compilers()}
-    linker = f"--config=target.x86_64-unknown-linux-gnu.linker='{needs('gcc')}'"
-    call(rust / "bin/cargo", "build", "--offline", linker, cwd=variant.folder, env=tools)
-    return Trial(["target/debug/app"], ["target"])
+        }
+    """
+    return with_cargo(variant, rust, lines, main)
 
 
 @SCENARIOS.add(symptom=ABORTS_OR_CRASHES, culprit="jemalloc|__rust_(de)?alloc|allocator", least="warning")

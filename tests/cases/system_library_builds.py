@@ -2,9 +2,10 @@
 
 import shutil
 
-from cases.build_trees import APP_IN_PLACE, compilers, with_make
+from cases.build_trees import APP_IN_PLACE, with_make
+from cases.rust_builds import with_cargo
 from cases.scenario import ABORTS_OR_CRASHES, Scenarios, Trial, Variant
-from support import call, needs, write_files
+from support import needs
 
 SCENARIOS = Scenarios("Build trees, broken and repaired")
 
@@ -147,34 +148,26 @@ def build_rust_vendored_harfbuzz(variant: Variant) -> Trial:
         lines += [f"rustc-link-search={variant.folder}", "rustc-link-lib=static=vendored"]
     names = ["pango-1.0.so.0", "pangoft2-1.0.so.0", "harfbuzz.so.0", "glib-2.0.so.0", "graphite2.so.3"]
     lines += [f"rustc-link-lib=dylib:+verbatim=lib{name}" for name in names]
-    files = {
-        "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[workspace]\n',
-        "build.rs": "fn main() {" + "".join(f'println!("cargo:{line}");' for line in lines) + "}",
-        "src/main.rs": """
-            extern "C" {
-                fn hb_buffer_create() -> usize;
-                fn hb_shape(font: usize, buffer: usize, features: usize, count: u32);
-                fn hb_font_get_empty() -> usize;
-                fn pango_ft2_font_map_new() -> usize;
-                fn pango_font_map_create_context(fonts: usize) -> usize;
-                fn pango_layout_new(context: usize) -> usize;
-                fn pango_layout_set_text(layout: usize, text: *const u8, size: i32);
-                fn pango_layout_get_size(layout: usize, width: &mut i32, height: &mut i32);
+    main = """
+        extern "C" {
+            fn hb_buffer_create() -> usize;
+            fn hb_shape(font: usize, buffer: usize, features: usize, count: u32);
+            fn hb_font_get_empty() -> usize;
+            fn pango_ft2_font_map_new() -> usize;
+            fn pango_font_map_create_context(fonts: usize) -> usize;
+            fn pango_layout_new(context: usize) -> usize;
+            fn pango_layout_set_text(layout: usize, text: *const u8, size: i32);
+            fn pango_layout_get_size(layout: usize, width: &mut i32, height: &mut i32);
+        }
+        fn main() {
+            let (mut width, mut height) = (0, 0);
+            unsafe {
+                hb_shape(hb_font_get_empty(), hb_buffer_create(), 0, 0);
+                let layout = pango_layout_new(pango_font_map_create_context(pango_ft2_font_map_new()));
+                pango_layout_set_text(layout, "File".as_ptr(), 4);
+                pango_layout_get_size(layout, &mut width, &mut height);
             }
-            fn main() {
-                let (mut width, mut height) = (0, 0);
-                unsafe {
-                    hb_shape(hb_font_get_empty(), hb_buffer_create(), 0, 0);
-                    let layout = pango_layout_new(pango_font_map_create_context(pango_ft2_font_map_new()));
-                    pango_layout_set_text(layout, "File".as_ptr(), 4);
-                    pango_layout_get_size(layout, &mut width, &mut height);
-                }
-                assert!(width > 0);
-            }
-        """,
-    }
-    write_files(variant.folder, files)
-    tools = {"RUSTC": rust / "bin/rustc", "CARGO_HOME": variant.folder.parent / "cargo", **compilers()}
-    linker = f"--config=target.x86_64-unknown-linux-gnu.linker='{needs('gcc')}'"
-    call(rust / "bin/cargo", "build", "--offline", linker, cwd=variant.folder, env=tools)
-    return Trial(["target/debug/app"], ["target"])
+            assert!(width > 0);
+        }
+    """
+    return with_cargo(variant, rust, lines, main)

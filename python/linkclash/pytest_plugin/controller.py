@@ -10,6 +10,7 @@ from linkclash.pytest_plugin import parallel
 from linkclash.pytest_plugin.group_run import GroupRun
 from linkclash.pytest_plugin.plan import Plan
 from linkclash.pytest_plugin.reruns import tests_to_skip
+from linkclash.pytest_plugin.text import counted
 
 
 class Controller:
@@ -47,14 +48,14 @@ class Controller:
             reporter.write_line("\n".join(nodeids))
             reporter._numcollected = len(nodeids)  # Its closing line counts these.
         elif reporter is not None and session.config.option.verbose >= 0:
-            reporter.write_line(f"collected {len(nodeids)} item{'' if len(nodeids) == 1 else 's'}")
+            reporter.write_line(f"collected {counted(len(nodeids), 'item')}")
         return True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         errors = sum(run.collection_errors for run in self._runs)
         if errors and not session.config.option.continue_on_collection_errors:
-            raise session.Interrupted(f"{errors} error{'' if errors == 1 else 's'} during collection")
+            raise session.Interrupted(f"{counted(errors, 'error')} during collection")
         for run in [] if session.config.option.collectonly else self._runs:
             if not session.shouldfail:
                 run.run(in_parallel=self._is_parallel)

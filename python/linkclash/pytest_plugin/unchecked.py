@@ -5,7 +5,7 @@ from __future__ import annotations
 import pytest
 
 from linkclash.pytest_plugin.plan import Plan
-from linkclash.pytest_plugin.text import printable
+from linkclash.pytest_plugin.text import counted, printable
 
 
 class Unchecked:
@@ -24,13 +24,9 @@ class Unchecked:
         lines = [f"could not read {path}" for path in unread]
         lines += [f"not followed: {place}" for place in places if config.option.verbose > 0]
         lines.append(
-            f"not checked: {_counted(len(unread), 'file')} unread, {_counted(len(places), 'place')} not followed"
+            f"not checked: {counted(len(unread), 'file')} unread, {counted(len(places), 'place')} not followed"
         )
         if self._fails_the_run(config):
             lines.append("the audit is incomplete, which fails the run unless --linkclash-allow-incomplete is given")
         for line in lines:
             terminalreporter.write_line(f"linkclash: {printable(line)}", yellow=True)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
