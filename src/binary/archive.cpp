@@ -2,9 +2,9 @@
 // long names in a member called "//" and refers to them as "/OFFSET"; BSD writes "#1/LENGTH" and puts the name first.
 #include "linkclash/binary/archive.hpp"
 
+#include "damage.hpp"
 #include "linkclash/base/magic.hpp"
 #include "macho/tables.hpp"
-#include "symbol_table.hpp"
 
 namespace linkclash::binary {
 namespace {

@@ -23,7 +23,7 @@ class ElfDigests {
   Digests all() {
     Digests digests;
     for (const elf::SymbolEntry& symbol : symbols_) {
-      const bool is_strong = symbol.binding == stb_global && symbol.section != elf::shn_undef;
+      const bool is_strong = symbol.binding == elf::stb_global && symbol.section != elf::shn_undef;
       if (is_strong && symbol.section < sections_.size()) digests[Name(symbol.name)] = digest(symbol, deepest);
     }
     return digests;
@@ -37,24 +37,21 @@ class ElfDigests {
     std::int64_t addend = 0;
   };
 
-  static constexpr std::uint8_t stb_global = 1;
-  static constexpr std::uint32_t sht_rela = 4, sht_rel = 9;
-  static constexpr std::uint64_t shf_alloc = 2;
   static constexpr int deepest = 4;
 
   void read_references(const elf::Section& table) {
-    if ((table.type != sht_rela && table.type != sht_rel) || table.info >= sections_.size()) return;
-    if ((sections_[table.info].flags & shf_alloc) == 0) return;
+    if ((table.type != elf::sht_rela && table.type != elf::sht_rel) || table.info >= sections_.size()) return;
+    if ((sections_[table.info].flags & elf::shf_alloc) == 0) return;
     const Bytes records = file_.slice(table.offset, table.size);
     spend(records.size());
     const std::size_t width = identity_.is_64_bit ? 8 : 4;
     const auto word = [&](std::size_t offset) -> std::int64_t {
       return identity_.is_64_bit ? records.read<std::int64_t>(offset) : records.read<std::int32_t>(offset);
     };
-    for (std::size_t offset = 0; offset < records.size(); offset += width * (table.type == sht_rela ? 3 : 2)) {
+    for (std::size_t offset = 0; offset < records.size(); offset += width * (table.type == elf::sht_rela ? 3 : 2)) {
       const auto info = static_cast<std::uint64_t>(word(offset + width));
       Reference reference{info >> (identity_.is_64_bit ? 32 : 8),
-                          table.type == sht_rela ? word(offset + 2 * width) : 0};
+                          table.type == elf::sht_rela ? word(offset + 2 * width) : 0};
       // An x86-64 instruction counts from its own end, four bytes after the field.
       constexpr std::uint32_t pc32 = 2, plt32 = 4;
       const auto type = static_cast<std::uint32_t>(info);
@@ -183,11 +180,9 @@ Digests macho_digests(std::string_view content) {
 }  // namespace
 
 Digests definition_digests(const Object& object) {
-  try {
+  return empty_if_damaged([&] {
     return object.header().format == Format::elf ? ElfDigests(object.content()).all() : macho_digests(object.content());
-  } catch (const Error&) {
-    return {};
-  }
+  });
 }
 
 }  // namespace linkclash::binary

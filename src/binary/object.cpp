@@ -10,7 +10,7 @@
 namespace linkclash::binary {
 namespace {
 
-// LIEF makes the best of a truncated file, where a loader refuses it. So the mapped reader always checks the headers.
+// LIEF accepts a truncated file that a loader refuses. So the mapped reader always checks the headers.
 std::unique_ptr<const Object> read_elf(const Blob& file, Reader reader) {
   auto mapped = std::make_unique<elf::MappedTables>(file.data);
   return elf::make_object(file, reader == Reader::lief ? lief::read_elf(file.data) : std::move(mapped));

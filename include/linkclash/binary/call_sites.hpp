@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
-#include <unordered_map>
 #include "linkclash/binary/object.hpp"
 
 namespace linkclash::binary {
@@ -28,8 +28,8 @@ struct CallSite {
   friend bool operator==(const CallSite&, const CallSite&) = default;
 };
 
-/// Where one of the first `wanted` arguments is handed in, the callers of that wrapper are the sites. So is the wrapper
-/// itself when other files can call it. Empty for a file whose code cannot be decoded.
+/// A function that passes its own argument on as one of the first `wanted` is a wrapper, and its callers are the sites.
+/// A wrapper that other files can call is a site too. Empty for a file whose code cannot be decoded.
 std::vector<CallSite> call_sites(const Object& object, Name callee, std::size_t wanted);
 
 /// The functions that some roots lead to by direct calls.
@@ -39,7 +39,7 @@ struct CallTree {
   std::unordered_map<Name, std::vector<std::uint64_t>> callers_by_name;
 };
 
-/// It covers a megabyte of code, nearest first.
+/// Goes breadth first, and stops after a megabyte of code.
 CallTree call_tree(const Object& object, const std::vector<std::uint64_t>& roots);
 /// The sites within a tree, which takes no search of the file.
 std::vector<CallSite> call_sites(const Object& object, Name callee, std::size_t wanted, const CallTree& tree);

@@ -14,7 +14,6 @@ namespace linkclash::binary {
 using CallbackArgument = std::function<std::optional<std::size_t>(std::string_view symbol)>;
 
 struct Callback {
-  Name taker;
   std::uint64_t function = 0;  ///< 0 when the code does not show it.
 };
 

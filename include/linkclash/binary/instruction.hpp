@@ -16,7 +16,7 @@ using Register = std::uint8_t;
 /// The general registers.
 constexpr Register register_count = 32;
 constexpr Register no_register = register_count;
-/// Only exact steps name the rest. A vector register is four of these.
+/// Only Detail::exact uses these. A vector register takes four numbers, one for each 64 bits.
 constexpr Register flags_register = 33, decision_register = 34, thread_register = 35, first_temporary = 36,
                    first_vector = 64, register_limit = first_vector + (33 * 4);
 
@@ -51,13 +51,13 @@ enum class Action : std::uint8_t {
   bit_and,
   read_float_mode,
   write_float_mode,
-  // Only exact steps have the rest.
+  // Only Detail::exact uses the rest.
   subtract,
   add_with_carry,
   subtract_with_borrow,
   bit_xor,
   shift_left,
-  shift_right,  ///< Arithmetic if `left` is signed. So it is with the next three.
+  shift_right,  ///< This and the next three are signed if `left` is.
   multiply_high,
   divide,  ///< By zero, it gives zero.
   less,
@@ -72,7 +72,7 @@ enum class Action : std::uint8_t {
   choose,   ///< `left` if the decision register is not zero, or `right`.
   divisor,  ///< Traps if `left` is zero.
   fill,     ///< `right` elements from the target on become `left`.
-  copy,     ///< Or become those from `left` on.
+  copy,     ///< `right` elements are copied from `left` to the target.
   // Each operand's size tells a float from a double.
   float_add,
   float_subtract,
@@ -130,7 +130,6 @@ struct Convention {
   Register stack_pointer;
   Register link;                ///< Where a call puts the return address; `no_register` for the stack.
   std::uint32_t scratch;        ///< The registers that a call may change, as bits.
-  std::uint32_t stub_scratch;   ///< Those that a linker's stub may change.
   std::uint64_t flush_to_zero;  ///< The bits of the floating-point control register that discard subnormal numbers.
 };
 

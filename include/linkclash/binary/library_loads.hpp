@@ -13,7 +13,7 @@ struct LibraryLoad {
   std::string_view name;  ///< Empty when it is computed.
   OpenFlags flags;        ///< Those that are set on every path.
   bool has_known_flags = false;
-  bool at_load = false;  ///< Initialisers or module set-up lead there. So they do to all that a program does.
+  bool at_load = false;  ///< Initialisers or module set-up lead there. Always true in a program.
 
   friend bool operator==(const LibraryLoad&, const LibraryLoad&) = default;
 };

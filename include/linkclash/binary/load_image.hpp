@@ -1,4 +1,4 @@
-// Internal. All that a loader puts in memory for one 64-bit file, at the file's own addresses.
+// Internal. All that a loader puts in memory for one 64-bit ELF file, at the file's own addresses.
 #pragma once
 
 #include <cstdint>
@@ -58,13 +58,13 @@ struct Layout {
   std::uint64_t tls_alignment = 1;
   std::vector<Routine> initialisers;  ///< Both lists are in the order that they run.
   std::vector<Routine> finalisers;
-  std::uint64_t entry = 0;  ///< ELF: where a program starts. Mach-O: its `main`.
+  std::uint64_t entry = 0;  ///< Where a program starts.
 };
 
 /// For one thread at a time. Methods throw Error on a damaged table.
 class LoadImage {
  public:
-  /// Copies no content, and reads no relocation yet.
+  /// Copies no content, and reads no relocation yet. Throws Error for another format.
   static std::unique_ptr<LoadImage> of(const Object& object);
   virtual ~LoadImage() = default;
 

@@ -170,7 +170,6 @@ const Convention convention = {.arguments = {0, 1, 2, 3, 4, 5},
                                .stack_pointer = stack_pointer,
                                .link = link_register,
                                .scratch = 0x4007ffff,
-                               .stub_scratch = 0x30000,
                                .flush_to_zero = 1U << 24};
 
 Operand register_of(unsigned id) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "decoder.hpp"
+#include "lowering.hpp"
 
 namespace linkclash::binary::code {
 

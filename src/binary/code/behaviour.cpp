@@ -1,6 +1,6 @@
 #include "linkclash/binary/behaviour.hpp"
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "linkclash/base/text.hpp"
 #include "walker.hpp"
 
@@ -29,7 +29,7 @@ std::optional<std::size_t> size_argument(std::string_view function) {
   return function == "_ZdlPvm" ? std::optional<std::size_t>(1) : std::nullopt;
 }
 
-/// Their argument registers hold leftovers, or a block that they do not look into.
+/// These read no object: their argument registers hold leftovers, or a block that they only allocate or free.
 bool ignores_objects(std::string_view function) {
   constexpr auto functions = std::to_array<std::string_view>(
       {"malloc", "free", "_Znwm", "_ZdlPv", "_ZdlPvm", "abort", "__stack_chk_fail", "_Unwind_Resume"});

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include <map>
 #include <utility>
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "encodings.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/load_image.hpp"
@@ -35,7 +36,7 @@ class RecordReader {
   RecordReader(const Object& object, const Registrar& registrar)
       : object_(object), image_(object.image()), local_bit_(registrar.local_bit), decoder_(object.header().arch) {}
 
-  /// Decoding that starts within an x86 instruction falls into step after a few more.
+  /// The record that is filled for a call. Decoding may start within an x86 instruction, and recovers after a few.
   Record before(std::uint64_t call, std::uint64_t earlier_call) {
     constexpr std::uint64_t longest_filling = 640;
     const std::uint64_t function = image_.function_around(call).value_or(FunctionRange()).start;
@@ -47,7 +48,7 @@ class RecordReader {
       for (const Step& step : instruction.steps) {
         machine.run(step);
         record.is_local = record.is_local || sets_local_bit(step);
-        // The types of the bases follow it.
+        // The first type is the registered one. Those of its bases come later.
         if (record.type.empty() && step.target.kind == Operand::Kind::in_register)
           record.type = type_named_by(machine.read(step.target));
       }
@@ -87,6 +88,7 @@ class RecordReader {
     const std::uint64_t start = slot != nullptr ? slot->own_address : callee.number;
     const auto range = image_.function_around(start);
     if (!range || range->start != start || range->end - start > longest_setter) return false;
+    if (const auto known = setters_.find({start, depth}); known != setters_.end()) return known->second;
     bool sets = false;
     for_each_instruction(start, range->end, [&](const Instruction& instruction) {
       sets = sets || std::ranges::any_of(instruction.steps, [&](const Step& step) {
@@ -94,7 +96,7 @@ class RecordReader {
              });
       sets = sets || (instruction.flow == Flow::call && may_set_local_bit(instruction.destination, depth - 1));
     });
-    return sets;
+    return setters_[{start, depth}] = sets;
   }
 
   /// Type information starts with the address of one of the runtime's vtables, and then that of the name.
@@ -113,6 +115,7 @@ class RecordReader {
   const Image& image_;
   std::uint8_t local_bit_;
   Decoder decoder_;
+  std::map<std::pair<std::uint64_t, int>, bool> setters_;  ///< By function and depth, so that each is decoded once.
 };
 
 }  // namespace

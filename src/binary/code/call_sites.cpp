@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "arguments.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/references.hpp"

@@ -1,6 +1,6 @@
 #include "linkclash/binary/callbacks.hpp"
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "walker.hpp"
 
 namespace linkclash::binary {
@@ -17,7 +17,7 @@ class Collector final : public code::Observer {
     if (callee.kind != Value::Kind::symbol) return;
     called_.insert(callee.slot->symbol);
     if (const std::optional<std::size_t> argument = (*argument_of_)(callee.slot->symbol)) {
-      callbacks_.push_back({Name(callee.slot->symbol), machine.argument(*argument).address()});
+      callbacks_.push_back({machine.argument(*argument).address()});
     }
   }
 

@@ -1,6 +1,6 @@
 #include "linkclash/binary/constants.hpp"
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "encodings.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/code.hpp"

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/code.hpp"
 #include "sieve.hpp"

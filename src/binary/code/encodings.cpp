@@ -19,7 +19,7 @@ std::optional<std::uint64_t> x86_64_target(const Bytes& code, std::uint64_t offs
 
 std::optional<std::uint64_t> aarch64_target(const Bytes& code, std::uint64_t offset) {
   const std::uint32_t word = code.holds(offset, 4) ? code.read<std::uint32_t>(offset) : 0;
-  if ((word & 0x7c000000) != 0x14000000) return std::nullopt;
+  if (!is_b_or_bl(word)) return std::nullopt;
   return offset + (sign_extended(word, 26) * 4);
 }
 

@@ -1,5 +1,5 @@
 // Finds code that turns on flush-to-zero while a file is loaded, and does not turn it off again.
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "linkclash/binary/code.hpp"
 #include "linkclash/binary/python_module.hpp"
 #include "roots.hpp"
@@ -22,7 +22,7 @@ constexpr Sieve::Limits sieve_limits = {.function_size = 2048, .callees = 512, .
 
 Sieve make_sieve(const Object& object) { return {object, code::writes_float_mode(object.header().arch), sieve_limits}; }
 
-/// Any write that may clear the bits counts as restoring them, on whichever path: better silent than wrong.
+/// Any write that may clear the bits counts as restoring them, on whichever path, to avoid false alarms.
 class ModeWatcher final : public code::Observer {
  public:
   ModeWatcher(Sieve& sieve, std::uint64_t bits) : sieve_(sieve), bits_(bits) {}

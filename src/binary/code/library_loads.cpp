@@ -3,7 +3,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/call_sites.hpp"
 #include "linkclash/binary/references.hpp"
@@ -13,7 +13,7 @@
 namespace linkclash::binary {
 namespace {
 
-/// Searching more for the calls that are made on use would take most of a scan. They count as computed instead.
+/// Searching larger files whole would take most of a scan. What they open on use counts as a computed name.
 constexpr std::size_t largest_searched = 64 << 20;
 
 /// pybind11 3 fills in its slots as it starts, so its entry point takes the address of the set-up.
@@ -48,7 +48,7 @@ std::string_view wide_text_at(const Object& object, std::uint64_t address) {
   std::string text;
   for (std::size_t at = 0; at + 1 < bytes.size() && bytes[at + 1] == '\0'; at += 2) {
     if (bytes[at] == '\0') return Name(text).view();
-    if (bytes[at] < ' ') break;
+    if (static_cast<signed char>(bytes[at]) < ' ') break;
     text += bytes[at];
   }
   return {};

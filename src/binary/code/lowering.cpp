@@ -1,4 +1,4 @@
-#include "decoder.hpp"
+#include "lowering.hpp"
 
 namespace linkclash::binary::code {
 namespace {

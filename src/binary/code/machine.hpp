@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../image.hpp"
-#include "decoder.hpp"
 #include "linkclash/binary/behaviour.hpp"
+#include "lowering.hpp"
 
 namespace linkclash::binary::code {
 

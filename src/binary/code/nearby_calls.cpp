@@ -2,7 +2,7 @@
 // instructions are decoded, in a row and whatever branches are among them.
 #include <algorithm>
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "arguments.hpp"
 #include "linkclash/base/text.hpp"
 #include "linkclash/binary/call_sites.hpp"

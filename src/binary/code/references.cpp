@@ -2,11 +2,9 @@
 
 #include <array>
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "encodings.hpp"
 #include "linkclash/base/text.hpp"
-#include "linkclash/binary/python_module.hpp"
-#include "roots.hpp"
 #include "walker.hpp"
 
 namespace linkclash::binary {
@@ -61,6 +59,8 @@ class Search {
   }
 
  private:
+  /// Tries the byte as a call or jump (E8, E9, EB), a branch (0F 8x), an immediate (B8+r, C7), and a ModR/M byte for
+  /// [rip+x] after lea (8D), an indirect call or jump (FF), or any load.
   void search_x86_64(const Bytes& code, std::uint64_t at) {
     const auto byte = static_cast<std::uint8_t>(code.text()[at]);
     if ((byte & 0xfc) == 0xe8) {
@@ -92,20 +92,21 @@ class Search {
     const std::uint64_t page = pages_.at((instruction >> 5) & 31);
     if (const auto target = code::aarch64_target(code, at)) {
       call(body_.start + *target, true);
-    } else if ((instruction & 0x9f000000) == 0x90000000) {
+    } else if (code::is_adrp(instruction)) {
       pages_.at(instruction & 31) = code::adrp_page(instruction, here);
-    } else if ((instruction & 0x9f000000) == 0x10000000) {  // adr
+    } else if (code::is_adr(instruction)) {
       take(here + sign_extended((((instruction >> 5) & 0x7ffff) << 2) | ((instruction >> 29) & 3), 21));
-    } else if ((instruction & 0xffc00000) == 0x91000000 && page != 0) {  // add
+    } else if (code::is_add(instruction) && page != 0) {
       take(page + ((instruction >> 10) & 0xfff));
-    } else if ((instruction & 0xffc00000) == 0xf9400000 && page != 0) {  // ldr
+    } else if (code::is_ldr(instruction) && page != 0) {
       load(page + code::ldr_offset(instruction), found_.addressed, found_.pointers);
-    } else if ((instruction >> 24) == 0x58) {  // ldr of a literal
+    } else if (code::is_ldr_literal(instruction)) {
       load(here + (sign_extended(instruction >> 5, 19) * 4), found_.addressed, found_.pointers);
     }
   }
 
-  /// `may_be_unlisted`: code without unwind tables is called too, but so many bytes look like a short jump.
+  /// With `may_be_unlisted`, a target that is no listed function counts too, since assembly has no unwind entries.
+  /// It is false for short jumps and branches, which too many stray bytes look like.
   void call(std::uint64_t target, bool may_be_unlisted) {
     if (image_.memory().code_at(target).empty()) return;
     const std::uint64_t slot = code::stub_slot(image_, arch_, target);
@@ -148,30 +149,6 @@ class Search {
   References found_;
 };
 
-bool is_same_x86_64(std::string_view one, std::string_view other) {
-  std::size_t distance_ends = 0;
-  for (std::size_t at = 0; at < one.size(); ++at) {
-    if (one[at] != other[at] && at >= distance_ends) return false;
-    const auto byte = static_cast<std::uint8_t>(one[at]);
-    const bool is_branch = at > 0 && one[at - 1] == '\x0f' && (byte & 0xf0) == 0x80;
-    if (one[at] == other[at] && ((byte & 0xfe) == 0xe8 || (byte & 0xc7) == 0x05 || is_branch)) distance_ends = at + 5;
-  }
-  return true;
-}
-
-bool is_same_aarch64(const Bytes& one, const Bytes& other) {
-  std::uint32_t holds_page = 0;
-  for (std::uint64_t at = 0; one.holds(at, 4); at += 4) {
-    const auto first = one.read<std::uint32_t>(at);
-    const bool is_adrp = (first & 0x9f000000) == 0x90000000;
-    const bool uses_page = ((holds_page >> ((first >> 5) & 31)) & 1) != 0;
-    if (first != other.read<std::uint32_t>(at) && !is_adrp && !uses_page && !code::aarch64_target(one, at))
-      return false;
-    holds_page = (holds_page & ~(1U << (first & 31))) | (static_cast<std::uint32_t>(is_adrp) << (first & 31));
-  }
-  return true;
-}
-
 }  // namespace
 
 bool has_references(const Object& object) {
@@ -184,37 +161,6 @@ References references_of(const Object& object, std::uint64_t address, std::uint6
     const bool is_code = !object.image().memory().code_at(address).empty();
     return is_code ? Search(object).in_function(address, size) : Search(object).in_data(address, size);
   });
-}
-
-std::vector<std::uint64_t> initialisers(const Object& object) {
-  return empty_if_damaged([&] { return object.image().initialisers(); });
-}
-
-std::vector<std::uint64_t> module_functions(const Object& object) {
-  return empty_if_damaged([&] {
-    std::vector<std::uint64_t> functions;
-    for (const Symbol& symbol : object.symbols()) {
-      if (!symbol.defined || !is_module_entry_point(symbol.name)) continue;
-      functions.push_back(symbol.value);
-      for (const std::uint64_t function : code::exec_functions(object, symbol.value)) functions.push_back(function);
-    }
-    return functions;
-  });
-}
-
-std::uint64_t entry_point(const Object& object) {
-  constexpr std::uint64_t e_entry = 24;
-  if (object.header().kind != ObjectKind::executable) return 0;
-  if (object.header().format == Format::elf) return Bytes(object.content()).read<std::uint64_t>(e_entry);
-  const std::vector<const Symbol*> main = object.definitions(Name("main"));
-  return main.empty() ? 0 : main.front()->value;
-}
-
-bool is_same_code(const Object& one, const Symbol& first, const Object& other, const Symbol& second) {
-  const std::string_view ones = one.bytes_at(first.value).substr(0, first.size);
-  const std::string_view others = other.bytes_at(second.value).substr(0, second.size);
-  if (ones.size() != others.size() || ones.empty()) return false;
-  return one.header().arch == Arch::x86_64 ? is_same_x86_64(ones, others) : is_same_aarch64(Bytes(ones), Bytes(others));
 }
 
 }  // namespace linkclash::binary

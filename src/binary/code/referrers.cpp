@@ -24,7 +24,7 @@ bool block_may_refer(const char* bytes, char second, char third) {
 
 /// A call, a jump, a load and an lea all end in the distance from their end to the target.
 void search_x86_64(const Bytes& code, std::uint64_t address, std::span<const std::uint64_t> targets, Addresses& found) {
-  constexpr std::uint64_t cached = 128 * block;
+  constexpr std::uint64_t cached = 128 * block;  // A part stays in the cache while each target is sought in it.
   for (std::uint64_t part = 0; part < code.size(); part += cached) {
     const std::uint64_t part_end = std::min<std::uint64_t>(part + cached, code.size());
     for (const std::uint64_t target : targets) {
@@ -51,13 +51,13 @@ void search_aarch64(const Bytes& code, std::uint64_t address, std::span<const st
     const auto word = code.read<std::uint32_t>(at);
     const std::uint64_t page = pages.at((word >> 5) & 31);
     std::uint64_t target = 0;
-    if ((word & 0x7c000000) == 0x14000000) {
+    if (is_b_or_bl(word)) {
       target = address + *aarch64_target(code, at);
-    } else if ((word & 0x9f000000) == 0x90000000) {
+    } else if (is_adrp(word)) {
       pages.at(word & 31) = adrp_page(word, address + at);
-    } else if ((word & 0xffc00000) == 0x91000000) {  // add
+    } else if (is_add(word)) {
       target = page + ((word >> 10) & 0xfff);
-    } else if ((word & 0xffc00000) == 0xf9400000) {  // ldr
+    } else if (is_ldr(word)) {
       target = page + ldr_offset(word);
     }
     if (target != 0 && has(targets, target)) found.push_back(address + at);
@@ -76,7 +76,7 @@ FunctionRange listed_code(const Image& image) {
 /// The start of the linker's stub that holds the place, or 0. The unwind table lists all stubs as one function.
 std::uint64_t stub_around(const Object& object, std::uint64_t place, std::span<const std::uint64_t> slots) {
   const Arch arch = object.header().arch;
-  // With a mark for branch protection, with a prefix, and bare.
+  // How far into a stub its operand lies, with and without a mark for branch protection and x86's `bnd` prefix.
   for (const std::uint64_t before : arch == Arch::x86_64 ? Addresses{7, 6, 3, 2} : Addresses{8, 4}) {
     const bool may_start = (place - before) % 2 == 0 && before <= place;
     if (may_start && has(slots, stub_slot(object.image(), arch, place - before))) return place - before;
@@ -151,6 +151,9 @@ Addresses strings_with(const Object& object, std::string_view text) {
         const auto offset = static_cast<std::uint64_t>(start - region.content.text().data());
         if (offset < region.content.size()) add_once(found, region.address + offset);
       }
+      // More hits in this string would each cost a search back to its start, and add nothing.
+      at = data.find('\0', at);
+      if (at == std::string_view::npos) break;
     }
   }
   return found;
@@ -160,9 +163,14 @@ Addresses functions_using(const Object& object, std::string_view text) {
   Addresses places = referrers(object, strings_with(object, text));
   // GCC moves the code that reports an error to a function of its own, into whose middle the real one jumps.
   constexpr std::uint64_t longest_block = 96;
+  std::uint64_t called = 0;  // The places are sorted, so one search serves all those in a function.
   for (const std::uint64_t place : Addresses(places)) {
     const FunctionRange part = object.image().function_around(place).value_or(FunctionRange());
-    if (part.start == 0 || !callers_of(object, part.start).empty()) continue;
+    if (part.start == 0 || part.start == called) continue;
+    if (!callers_of(object, part.start).empty()) {
+      called = part.start;
+      continue;
+    }
     Addresses labels;
     for (std::uint64_t label = std::max(part.start, place - std::min(place, longest_block)); label < place; ++label)
       labels.push_back(label);
@@ -175,7 +183,7 @@ std::string_view text_at(const Object& object, std::uint64_t address) {
   constexpr std::size_t longest = 4096;
   const std::string_view bytes = address != 0 ? object.bytes_at(address).substr(0, longest) : "";
   const std::string_view text = bytes.substr(0, bytes.find('\0'));
-  const bool is_printable = std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte != '\x7f'; });
+  const bool is_printable = std::ranges::all_of(text, [](unsigned char byte) { return byte >= ' ' && byte < 0x7f; });
   return text.size() < bytes.size() && is_printable ? text : "";
 }
 

@@ -1,5 +1,9 @@
 #include "roots.hpp"
 
+#include "../damage.hpp"
+#include "../elf/format.hpp"
+#include "linkclash/binary/python_module.hpp"
+#include "linkclash/binary/references.hpp"
 #include "walker.hpp"
 
 namespace linkclash::binary::code {
@@ -36,3 +40,30 @@ std::vector<std::uint64_t> exec_functions(const Object& object, std::uint64_t in
 }
 
 }  // namespace linkclash::binary::code
+
+namespace linkclash::binary {
+
+std::vector<std::uint64_t> initialisers(const Object& object) {
+  return empty_if_damaged([&] { return object.image().initialisers(); });
+}
+
+std::vector<std::uint64_t> module_functions(const Object& object) {
+  return empty_if_damaged([&] {
+    std::vector<std::uint64_t> functions;
+    for (const Symbol& symbol : object.symbols()) {
+      if (!symbol.defined || !is_module_entry_point(symbol.name)) continue;
+      functions.push_back(symbol.value);
+      for (const std::uint64_t function : code::exec_functions(object, symbol.value)) functions.push_back(function);
+    }
+    return functions;
+  });
+}
+
+std::uint64_t entry_point(const Object& object) {
+  if (object.header().kind != ObjectKind::executable) return 0;
+  if (object.header().format == Format::elf) return Bytes(object.content()).read<std::uint64_t>(elf::entry_field);
+  const std::vector<const Symbol*> main = object.definitions(Name("main"));
+  return main.empty() ? 0 : main.front()->value;
+}
+
+}  // namespace linkclash::binary

@@ -1,4 +1,4 @@
-// The functions that run without being called by anybody's code.
+// Where a file's code is entered from outside: by the loader, by Python, or as a program.
 #pragma once
 
 #include <vector>

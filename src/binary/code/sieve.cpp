@@ -48,14 +48,14 @@ bool aarch64_loads(const Bytes& code, std::uint64_t address, const std::vector<s
   std::vector<std::uint64_t> pages;
   for (std::uint64_t at = 0; code.holds(at, 4); at += 4) {
     const auto word = code.read<std::uint32_t>(at);
-    if ((word & 0x9f000000) == 0x90000000) {
+    if (is_adrp(word)) {
       const std::uint64_t page = adrp_page(word, address + at);
       const auto next = std::lower_bound(slots.begin(), slots.end(), page);
       if (next != slots.end() && *next - page < 4096) add_once(pages, page);
-    } else if ((word & 0xffc00000) == 0xf9400000) {
+    } else if (is_ldr(word)) {
       const auto fits = [&](std::uint64_t page) { return is_slot(page + ldr_offset(word)); };
       if (std::any_of(pages.begin(), pages.end(), fits)) return true;
-    } else if ((word >> 24) == 0x58 && is_slot(address + at + (sign_extended(word >> 5, 19) * 4))) {
+    } else if (is_ldr_literal(word) && is_slot(address + at + (sign_extended(word >> 5, 19) * 4))) {
       return true;
     }
   }

@@ -1,5 +1,5 @@
 // Which symbols a function, or a file's initialisers, make use of.
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "linkclash/binary/code.hpp"
 #include "sieve.hpp"
 #include "walker.hpp"

@@ -40,7 +40,7 @@ class Walker {
 
   /// Whether the object is linked, and for an architecture that can be decoded.
   static bool can_walk(const Object& object);
-  /// Those, and Windows' files for x86-64. What else the product knows of code is of the Itanium ABI.
+  /// Also true of PE files for x86-64. Only their calls are found: the other analyses assume the Itanium ABI.
   static bool can_find_calls(const Object& object);
 
   Walker(const Object& object, const Limits& limits);

@@ -356,16 +356,14 @@ const Convention convention = {.arguments = {rdi, rsi, rdx, rcx, r8, r9},
                                .stack_pointer = rsp,
                                .link = no_register,
                                .scratch = 0x0fc7,
-                               .stub_scratch = 0,
                                .flush_to_zero = 0x8040};
 
-// Windows has four registers for arguments. The two that stand for the rest never hold one.
+// Windows passes four arguments in registers. r10 and r11 only fill the array.
 const Convention windows_convention = {.arguments = {rcx, rdx, r8, r9, r10, r11},
                                        .result = rax,
                                        .stack_pointer = rsp,
                                        .link = no_register,
                                        .scratch = 0x0f07,
-                                       .stub_scratch = 0,
                                        .flush_to_zero = 0x8040};
 
 Operand register_of(unsigned id) { return id < registers.size() ? registers.at(id) : Operand(); }

@@ -7,8 +7,6 @@
 namespace linkclash::binary::elf {
 namespace {
 
-constexpr std::uint64_t rela_size = 24;
-
 /// The number of indices below `count` for which `is_before` holds, given that those come first.
 template <typename Test>
 std::uint64_t partition_index(std::uint64_t count, const Test& is_before) {
@@ -87,11 +85,10 @@ class ElfImage final : public Image {
   }
 
  private:
-  // .eh_frame_hdr has a sorted table of functions for the unwinder. Every linker writes it in this one encoding.
+  // .eh_frame_hdr has a sorted table of functions for the unwinder.
   void find_function_starts(std::uint64_t address) {
-    constexpr std::string_view usual_encoding = "\x01\x1b\x03\x3b";
     const Bytes index = memory_.at(address);
-    if (!index.text().starts_with(usual_encoding) || !index.holds(0, 12)) return;
+    if (!index.text().starts_with(usual_eh_frame_header) || !index.holds(0, 12)) return;
     const std::uint64_t size = std::uint64_t{index.read<std::uint32_t>(8)} * 8;
     if (index.holds(12, size)) function_starts_ = index.slice(12, size);
     function_base_ = address;

@@ -1,8 +1,8 @@
 // Reads an ELF file's tables straight from its bytes.
 #pragma once
 
+#include "../damage.hpp"
 #include "../image.hpp"
-#include "../symbol_table.hpp"
 #include "tables.hpp"
 
 namespace linkclash::binary::elf {

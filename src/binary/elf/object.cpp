@@ -14,12 +14,6 @@ namespace {
 
 constexpr std::uint8_t tls_uses = Use::dynamic_tls | Use::initial_exec_tls | Use::tls_descriptor;
 
-bool has_hidden_visibility(const SymbolEntry& entry) {
-  return entry.visibility == stv_hidden || entry.visibility == stv_internal;
-}
-
-bool stays_within_file(const SymbolEntry& entry) { return entry.binding == stb_local || has_hidden_visibility(entry); }
-
 bool is_relro(const Section& section) { return section.name.starts_with(".data.rel.ro"); }
 
 SymbolType type_of(const SymbolEntry& entry) {
@@ -32,7 +26,7 @@ SymbolType type_of(const SymbolEntry& entry) {
 std::vector<Name> visible_names(const std::vector<SymbolEntry>& entries) {
   std::vector<std::string_view> texts;
   texts.reserve(entries.size());
-  for (const SymbolEntry& entry : entries) texts.push_back(stays_within_file(entry) ? "" : entry.name);
+  for (const SymbolEntry& entry : entries) texts.push_back(entry.stays_within_file() ? "" : entry.name);
   return intern_all(texts);
 }
 
@@ -44,7 +38,7 @@ Symbol make_symbol(const SymbolEntry& entry, Name name) {
   symbol.defined = entry.section != shn_undef;
   symbol.absolute = entry.section == shn_abs;
   symbol.is_protected = entry.visibility == stv_protected;
-  symbol.is_hidden = has_hidden_visibility(entry);
+  symbol.is_hidden = entry.is_hidden();
   return symbol;
 }
 
@@ -108,7 +102,7 @@ class ElfObject final : public Object {
  public:
   ElfObject(Blob file, std::unique_ptr<const Tables> tables)
       : file_(std::move(file)), tables_(std::move(tables)), header_(make_header(tables_->headers())) {
-    // Section headers are to the static linker what program headers are to the loader.
+    // The static linker needs the section headers, so an object file with damaged ones is refused here.
     if (header_.kind == ObjectKind::relocatable) static_cast<void>(tables_->sections());
   }
 
@@ -199,7 +193,7 @@ class ElfObject final : public Object {
     std::vector<std::uint8_t> uses(entries.size());
     for (const Relocation& relocation : relocations) {
       const std::uint8_t use = use_of(headers.identity.machine, relocation.type);
-      if (relocation.symbol >= entries.size() || stays_within_file(entries[relocation.symbol])) {
+      if (relocation.symbol >= entries.size() || entries[relocation.symbol].stays_within_file()) {
         facts.own_tls_uses |= use & tls_uses;
       } else {
         uses[relocation.symbol] |= use;
@@ -240,7 +234,7 @@ class ElfObject final : public Object {
 
   /// A library exports all its global symbols, but a program only those that something asked for.
   bool is_exported(const SymbolEntry& entry) const {
-    if (stays_within_file(entry)) return false;
+    if (entry.stays_within_file()) return false;
     return header_.kind == ObjectKind::shared || defines(Name(entry.name.substr(0, entry.name.find('@'))));
   }
 

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -80,6 +79,9 @@ struct SymbolEntry {
   std::uint8_t binding = 0;
   std::uint8_t type = 0;
   std::uint8_t visibility = 0;
+
+  [[nodiscard]] bool is_hidden() const { return visibility == stv_hidden || visibility == stv_internal; }
+  [[nodiscard]] bool stays_within_file() const { return binding == stb_local || is_hidden(); }
 };
 
 struct Relocation {

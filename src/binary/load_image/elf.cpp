@@ -11,8 +11,6 @@ namespace {
 using namespace elf;
 using Kind = Fixup::Kind;
 
-constexpr std::uint64_t rela_size = 24;
-
 Kind kind_of(std::uint32_t type) {
   constexpr auto kinds = std::to_array<std::tuple<std::uint32_t, std::uint32_t, Kind>>({
       {8, 1027, Kind::relative},
@@ -34,8 +32,6 @@ Kind kind_of(std::uint32_t type) {
 class ElfLoadImage final : public LoadImage {
  public:
   explicit ElfLoadImage(const Object& object) : LoadImage(object), tables_(object.content()) {
-    constexpr std::uint64_t entry_field = 24;
-    constexpr std::uint64_t dt_fini = 13, dt_fini_array = 26, dt_fini_arraysz = 28;
     const Headers& headers = tables_.headers();
     const Bytes bytes(object.content());
     for (const Segment& segment : headers.segments) {
@@ -125,7 +121,6 @@ class ElfLoadImage final : public LoadImage {
   }
 
   [[nodiscard]] std::vector<Run> packed_runs() const {
-    constexpr std::uint64_t dt_relrsz = 35, dt_relr = 36;
     const Bytes entries = table(dt_relr, dt_relrsz);
     std::vector<Run> runs;
     for (std::uint64_t at = 0, next = 0; entries.holds(at, 8); at += 8) {
@@ -156,7 +151,7 @@ class ElfLoadImage final : public LoadImage {
     const auto index = record.read<std::uint32_t>(12);
     if (index == 0) return fixup;
     const SymbolEntry symbol = tables_.dynamic_symbol(index);
-    if (symbol.binding != stb_local && symbol.visibility != stv_hidden && symbol.visibility != stv_internal) {
+    if (!symbol.stays_within_file()) {
       fixup.symbol = symbol.name;
       return fixup;
     }

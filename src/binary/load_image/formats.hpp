@@ -1,4 +1,4 @@
-// What each format gives LoadImage::of.
+// The parts of LoadImage. Only ELF has one.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +9,7 @@
 namespace linkclash::binary {
 
 std::unique_ptr<LoadImage> elf_load_image(const Object& object);
-std::unique_ptr<LoadImage> macho_load_image(const Object& object);
-/// `index_address` is that of .eh_frame_hdr.
+/// Whether a `catch` may cover the call at `address`. `index_address` is that of .eh_frame_hdr.
 bool has_handler(const AddressSpace& memory, std::uint64_t index_address, std::uint64_t address);
 
 /// The part of a sorted list that lies in an extent.

@@ -2,6 +2,8 @@
 // of the Itanium C++ ABI's personality routine (.gcc_except_table).
 #include <ranges>
 
+#include "../elf/format.hpp"
+#include "../leb128.hpp"
 #include "formats.hpp"
 #include "linkclash/base/error.hpp"
 
@@ -27,16 +29,7 @@ class Cursor {
     return text;
   }
 
-  /// An unsigned LEB128, which also serves to skip a signed one.
-  std::uint64_t number() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const std::uint8_t part = byte();
-      value |= std::uint64_t{part & 0x7fU} << shift;
-      if ((part & 0x80) == 0) return value;
-    }
-    fail("corrupt: a number in its exception tables has no end");
-  }
+  std::uint64_t number() { return read_leb128(bytes_, offset_, "exception tables"); }
 
   /// In one of the DW_EH_PE encodings.
   std::uint64_t encoded(std::uint8_t encoding) {
@@ -61,8 +54,8 @@ class Cursor {
   std::uint64_t offset_ = 0;
 };
 
-/// The address of the call-site table that a frame description names, or 0.
-std::uint64_t table_of(const AddressSpace& memory, std::uint64_t description) {
+/// The address of the table that a frame description (FDE) names, or 0. Its common entry (CIE) gives the encodings.
+std::uint64_t call_site_table(const AddressSpace& memory, std::uint64_t description) {
   Cursor own(memory, description + 4);
   Cursor common(memory, description + 4 - own.take<std::uint32_t>() + 9);
   const std::string_view letters = common.string();
@@ -78,6 +71,7 @@ std::uint64_t table_of(const AddressSpace& memory, std::uint64_t description) {
   return table_encoding == omitted ? 0 : own.encoded(table_encoding);
 }
 
+/// Whether the call at `offset` in the function has an action, which is a `catch` or an exception specification.
 bool has_action(Cursor table, std::uint64_t offset) {
   if (table.byte() != omitted) return true;
   if (table.byte() != omitted) table.number();
@@ -94,9 +88,8 @@ bool has_action(Cursor table, std::uint64_t offset) {
 }  // namespace
 
 bool has_handler(const AddressSpace& memory, std::uint64_t index_address, std::uint64_t address) {
-  constexpr std::string_view usual_encoding = "\x01\x1b\x03\x3b";
   const Bytes index = memory.at(index_address);
-  if (!index.text().starts_with(usual_encoding)) return true;
+  if (!index.text().starts_with(elf::usual_eh_frame_header)) return true;
   const auto column = [&](std::uint64_t row, std::uint64_t offset) {
     return index_address + static_cast<std::uint64_t>(index.read<std::int32_t>(12 + (row * 8) + offset));
   };
@@ -104,7 +97,7 @@ bool has_handler(const AddressSpace& memory, std::uint64_t index_address, std::u
   const auto after = std::ranges::upper_bound(rows, address, {}, [&](std::uint32_t row) { return column(row, 0); });
   if (after == rows.begin()) return false;
   const std::uint32_t row = *std::ranges::prev(after);
-  const std::uint64_t table = table_of(memory, column(row, 4));
+  const std::uint64_t table = call_site_table(memory, column(row, 4));
   return table != 0 && has_action(Cursor(memory, table), address - column(row, 0));
 }
 

@@ -17,7 +17,7 @@ constexpr std::uint32_t lc_segment = 1, lc_symtab = 2, lc_load_dylib = 0xc, lc_i
                         lc_build_version = 0x32, lc_dyld_exports_trie = 0x80000033, lc_dyld_chained_fixups = 0x80000034;
 constexpr std::uint32_t dylib_use_marker = 0x1a741800, dylib_use_weak_link = 1, dylib_use_reexport = 2;
 constexpr std::uint32_t platform_macos = 1;
-constexpr std::uint32_t vm_prot_write = 2, vm_prot_execute = 4;
+constexpr std::uint32_t vm_prot_execute = 4;
 
 constexpr std::uint32_t section_type = 0xff, s_cstring_literals = 2, s_mod_init_func_pointers = 9,
                         s_thread_local_variables = 0x13, s_init_func_offsets = 0x16;

@@ -1,5 +1,7 @@
 #include "link_edit.hpp"
 
+#include "../leb128.hpp"
+
 namespace linkclash::binary::macho {
 namespace {
 
@@ -10,16 +12,7 @@ class Cursor {
   [[nodiscard]] bool at_end() const { return offset_ >= bytes_.size(); }
   std::uint8_t byte() { return bytes_.read<std::uint8_t>(offset_++); }
 
-  /// An unsigned LEB128, which also serves to skip a signed one.
-  std::uint64_t number() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const std::uint8_t part = byte();
-      value |= std::uint64_t{part & 0x7fU} << shift;
-      if ((part & 0x80) == 0) return value;
-    }
-    fail("corrupt: a number in its export or bind tables has no end");
-  }
+  std::uint64_t number() { return read_leb128(bytes_, offset_, "export or bind tables"); }
 
   std::string_view string() {
     const std::string_view text = bytes_.string_at(offset_);

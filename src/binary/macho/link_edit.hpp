@@ -1,7 +1,7 @@
 // The compressed tables in which a Mach-O file tells dyld what it exports and imports. All throw Error on damage.
 #pragma once
 
-#include "../symbol_table.hpp"
+#include "../damage.hpp"
 #include "tables.hpp"
 
 namespace linkclash::binary::macho {

@@ -163,7 +163,7 @@ Arch architecture(std::string_view file) {
 }
 
 std::unique_ptr<const Object> read(const Blob& file, std::string_view name) {
-  architecture(file.data);  // LIEF makes the best of what a loader refuses.
+  architecture(file.data);  // Checks the signature: LIEF accepts files that a loader refuses.
   return std::make_unique<PeObject>(file, name);
 }
 

@@ -1,4 +1,4 @@
-// How each architecture writes down an instruction's steps.
+// Builds the steps of one instruction, for the translators of both architectures.
 #pragma once
 
 #include "linkclash/binary/instruction.hpp"
@@ -33,7 +33,7 @@ class Lowering {
   Lowering(Detail detail, std::vector<Step>& steps) : detail_(detail), steps_(steps) {}
 
   [[nodiscard]] bool is_exact() const { return detail_ == Detail::exact; }
-  /// These return true, which is what a translation returns when it is done.
+  /// These all return true, so that a translator can end with `return out.put(...)`.
   bool put(Action action, const Operand& target, const Operand& left, const Operand& right = {},
            Sets sets = Sets::nothing);
   bool move(const Operand& target, const Operand& source) { return put(Action::move, target, source); }
@@ -44,7 +44,7 @@ class Lowering {
   /// Bytes `from` up to `to` of a vector register.
   bool clear_vector(const Operand& target, unsigned from, unsigned to);
 
-  /// They are used in turn, so one lasts for the next twenty or so.
+  /// Temporaries are reused in rotation, so one is overwritten after 28 more.
   Operand temporary(unsigned size = 8);
   /// The result, in a temporary.
   Operand value(Action action, const Operand& left, const Operand& right = {}, unsigned size = 8);
