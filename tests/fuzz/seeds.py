@@ -8,11 +8,15 @@ import gzip
 import io
 import json
 import re
+import sqlite3
+import struct
 import sys
 import tarfile
 import tempfile
 import textwrap
 import zipfile
+import zlib
+from contextlib import closing
 from pathlib import Path
 
 from binary import test_code, test_damage
@@ -24,6 +28,12 @@ from support import ROOT, call, elf, macho, needs, pe, program, run, wheel, writ
 from support.files import as_bytes
 
 CODE = f"{test_code.FLOAT_MODE}{test_code.HARMLESS} __thread int counter; int count(void) {{ return ++counter; }}"
+LOOPS = """
+void scale(float* restrict to, const short* from, int n) { for (int i = 0; i < n; ++i) to[i] = from[i] * 0.5f; }
+long mix(const unsigned* from, long n) {
+  long sum = 0; for (long i = 0; i < n; ++i) sum += from[i] >> 3; return sum / n;
+}
+"""
 UNPADDED = ["-Wl,-z,noseparate-code,-z,max-page-size=4096"]
 SITE = "env/lib/python3.12/site-packages"
 
@@ -76,6 +86,26 @@ def static_libraries(scratch):
     for name, mode in {"gnu.a": ["rcsD"], "thin.a": ["rcsDT"], "bsd.a": ["--format=bsd", "rcs"]}.items():
         call("llvm-ar", *mode, name, member.name, cwd=scratch)
         yield scratch / name
+
+
+def machine_code(scratch):
+    for n, cc in enumerate([["gcc"], ["gcc", "-mavx2"], ["aarch64-linux-gnu-gcc"]]):
+        built = elf.object_file(scratch / f"{n}.o", LOOPS, cc=cc[0], flags=["-O3", *cc[1:]])
+        yield built.read_bytes()[64:2048]  # .text follows the header.
+
+
+def mangled_names(scratch):
+    yield from ("_ZNK1a1BIiE1fEv", "_ZTVN1a1BE", "_ZGVZN1a1fEvE1x", "_ZThn8_N1BD1Ev", "__ZNSt3__16vectorIiE5clearEv")
+
+
+def clashing_libraries(scratch):
+    loser = "__attribute__((constructor)) static void start(void) { if (size() != 2) __builtin_trap(); }"
+    sources = {"winner.so": "int size(void) { return 1; }", "loser.so": "int size(void) { return 2; }" + loser + LOOPS}
+    for cc in "gcc", "aarch64-linux-gnu-gcc":
+        flags = [*UNPADDED, "-O2"]
+        yield joined(
+            {name: elf.shared(scratch / cc / name, text, cc=cc, flags=flags) for name, text in sources.items()}
+        )
 
 
 def zip_of(files, method):
@@ -153,6 +183,31 @@ def python_packages(scratch):
     yield joined({"user.ipynb": json.dumps({"cells": [cell]}, indent=1)})
 
 
+def cython_tables(scratch):
+    names = [b"__main__", b"__name__", b"__test__", b"numpy"]
+    table, lengths = b"".join(names), struct.pack("<4I", *map(len, names))
+    literals = b"".join(b"\xff" + table[at : at + 8] for at in range(0, len(table), 8))
+    for stored in table, zlib.compress(table, 9), bz2.compress(table), b"LZSS string data\0" + literals:
+        yield lengths + stored + bytes(8)
+
+
+def rpm_databases(scratch):
+    """A header is an index of (tag, type, offset, count), and then the values."""
+    tags = {1116: bytes(4), 1000: b"a\0", 1001: b"1\0", 1002: b"2\0", 1117: b"liba.so\0", 1118: b"/lib/\0"}
+    index = values = b""
+    for tag, value in tags.items():
+        index += struct.pack(">4I", tag, {1116: 4, 1117: 8, 1118: 8}.get(tag, 6), len(values), 1)
+        values += value
+    header = struct.pack(">2I", len(tags), len(values)) + index + values
+    with closing(sqlite3.connect(scratch / "rpmdb.sqlite")) as database, database:
+        database.executescript("PRAGMA page_size = 512; CREATE TABLE Packages (hnum INTEGER PRIMARY KEY, blob BLOB)")
+        database.execute("INSERT INTO Packages VALUES (1, ?)", [header])
+    yield scratch / "rpmdb.sqlite"
+    # Berkeley DB: the page that describes a hash file, and one overflow page.
+    pages = struct.pack("<12xI4xI", 0x061561, 512), struct.pack("<22xHxB", len(header), 7) + header
+    yield b"".join(page.ljust(512, b"\0") for page in pages)
+
+
 def package_records(scratch):
     files = {"pkg/_core.cpython-312-x86_64-linux-gnu.so": ""}
     with zipfile.ZipFile(wheel(scratch, "pkg", files, requires=['b (>=1); extra == "x"'])) as archive:
@@ -186,6 +241,7 @@ def package_records(scratch):
     status = "Package: a\nStatus: install ok installed\nArchitecture: amd64\nVersion: 1:2-3\n\n"
     debian = {"status": status, "info/a:amd64.list": "/lib/liba.so\n", "status.d/b": status}
     yield joined({f"var/lib/dpkg/{name}": content for name, content in debian.items()})
+    yield json.dumps({"targets": {"/build/_core.so": {"destination": "{py_platlib}/a/_core.so"}}})
     yield joined({"lib/apk/db/installed": "P:a\nV:1-r0\nF:lib\nR:liba.so.1\n\n"})
 
 
@@ -246,6 +302,7 @@ def manifests(scratch):
         "-i file:///index\nalpha[x]==1.0 ; os_name == 'nt' \\\n"
         "  --hash=sha256:00  # pinned\n-e ./local[a]\nb @ ./b-1.whl\n"
     )
+    yield "version: 6\nenvironments:\n  default:\n    packages:\n      linux-64: [conda: a-1-0.conda, pypi: b-1.whl]\n"
     yield 'lock-version = "1.0"\n[[packages]]\nname = "a"\nversion = "1"\nwheels = [{path = "a.whl"}]\n'
 
 
@@ -274,12 +331,17 @@ MAKERS = {
     "pe": pe_files,
     "lief": all_binaries,
     "ar": static_libraries,
+    "instructions": machine_code,
+    "mangled-name": mangled_names,
+    "rehearsal": clashing_libraries,
     "zip": zip_files,
     "tar": tar_files,
     "image-manifest": image_manifests,
     "python-syntax": python_sources,
     "python-imports": python_packages,
+    "cython-strings": cython_tables,
     "package-metadata": package_records,
+    "rpm": rpm_databases,
     "build-records": build_folders,
     "ld-cache": loader_settings,
     "crash-log": crash_logs,

@@ -9,16 +9,21 @@
 #include "diagnose/trace.hpp"
 #include "environment/assemble.hpp"
 #include "environment/bundles.hpp"
+#include "linkclash/base/demangle.hpp"
 #include "linkclash/base/limits.hpp"
 #include "linkclash/base/mangled_name.hpp"
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/binary/archive.hpp"
+#include "linkclash/binary/behaviour.hpp"
 #include "linkclash/binary/bound_types.hpp"
 #include "linkclash/binary/call_sites.hpp"
+#include "linkclash/binary/callbacks.hpp"
 #include "linkclash/binary/code.hpp"
 #include "linkclash/binary/constants.hpp"
 #include "linkclash/binary/digest.hpp"
+#include "linkclash/binary/instruction.hpp"
 #include "linkclash/binary/library_loads.hpp"
+#include "linkclash/binary/references.hpp"
 #include "linkclash/buildtree/build_tree.hpp"
 #include "linkclash/diagnose/crash_log.hpp"
 #include "linkclash/loader/ld_cache.hpp"
@@ -26,14 +31,22 @@
 #include "linkclash/policy/diff.hpp"
 #include "linkclash/policy/filter.hpp"
 #include "linkclash/policy/saved.hpp"
+#include "linkclash/process/process.hpp"
 #include "linkclash/python/modules.hpp"
+#include "linkclash/rehearsal/rehearsal.hpp"
 #include "linkclash/report/difference.hpp"
 #include "linkclash/source/digest.hpp"
 #include "linkclash/source/image.hpp"
 #include "manifest/engines.hpp"
 #include "memory_tree.hpp"
+#include "python/cython_table.hpp"
 #include "python/syntax/source.hpp"
 #include "source/spool.hpp"
+
+// From manifest/readers.hpp, which needs a library that is private to its stage.
+namespace linkclash::manifest {
+void read_pixi_lock(const std::string& subdir, Manifest& manifest);
+}
 
 namespace linkclash::fuzz {
 namespace {
@@ -56,12 +69,16 @@ void touch(std::string_view text) {
 
 void ask_symbols(const binary::Object& object) {
   int functions_left = 8;
+  int references_left = 64;
   for (const binary::Symbol& symbol : object.symbols()) {
     static_cast<void>(object.defines(symbol.name) || object.imports(symbol.name));
     touch(read_mangled_name(symbol.name).scope);
+    if (symbol.defined && references_left-- > 0) binary::references_of(object, symbol.value, symbol.size);
     if (symbol.reexported) touch(object.reexport_name(symbol));
     if (symbol.defined && symbol.type == binary::SymbolType::function && functions_left-- > 0) {
       binary::symbols_used_by(object, symbol);
+      binary::BehaviourReader(object).read(symbol.value, 2);
+      binary::is_same_code(object, symbol, object, symbol);
       touch(object.bytes_at(binary::returned_constant(object, symbol).value_or(0)));
     }
   }
@@ -87,11 +104,31 @@ void object_file(std::string_view input) {
   binary::library_loads(*object);
   binary::imports_at_load(*object);
   binary::calls_of_user_of(*object, "already registered");
+  binary::calls_given(*object, "lib");
+  binary::calls_anywhere(*object, [](std::string_view) { return std::optional<std::size_t>(0); });
   binary::shared_types(*object, {"already registered", 0x10});
   binary::instance_size(*object, "pkg.Point");
   binary::names_at_load(*object, "lib");
   for (const std::uint64_t function : binary::users_of(*object, std::array{Name("malloc")}))
     binary::constants_in(*object, function);
+}
+
+void instructions(std::string_view input) {
+  using binary::code::Detail;
+  for (const Arch arch : {Arch::x86_64, Arch::aarch64}) {
+    for (const Detail detail : {Detail::outline, Detail::exact}) {
+      binary::code::Decoder decoder(arch, detail);
+      for (std::uint64_t at = 0; at < input.size();) {
+        at = std::max(decoder.decode(Bytes(input).from(at), at).next, at + (arch == Arch::x86_64 ? 1 : 4));
+      }
+    }
+  }
+}
+
+void mangled_name(std::string_view input) {
+  touch(read_mangled_name(input).scope);
+  enclosing_scope(input);
+  demangle(input);
 }
 
 void static_library(std::string_view input) {
@@ -166,6 +203,11 @@ void python_syntax(std::string_view input) {
   source.line_of(input.size());
 }
 
+void cython_strings(std::string_view input) {
+  const std::string identifiers = python::cython_identifiers(input);
+  for (const std::string_view name : python::split_identifiers(identifiers, input)) touch(name);
+}
+
 std::shared_ptr<const source::Layer> tree_or_nothing(std::string_view input) {
   std::shared_ptr<const source::Layer> tree = tree_of(source::Archive{});
   accepts([&] { tree = tree_of(split_files(input)); });
@@ -196,11 +238,20 @@ void package_metadata(std::string_view input) {
     draft.python = environment::python_of_site_folder(tree, "/env/lib/python3.12/site-packages", {});
     environment::python_environment(draft, {});
   });
+  accepts([&] { environment::parse_install_plan(input); });
   if (!tree.is_file("/info/index.json")) return;
   environment::Bundle bundle;
   accepts([&] {
     environment::describe_conda_package(tree.read("/info/index.json").data, tree.read("/info/paths.json").data, bundle);
   });
+}
+
+/// The database's name chooses its reader.
+void rpm_database(std::string_view input) {
+  for (const char* path : {"var/lib/rpm/rpmdb.sqlite", "var/lib/rpm/Packages"}) {
+    environment::Inventory inventory;
+    environment::read_rpm_packages(*tree_of({File{path, std::string(input)}}), inventory);
+  }
 }
 
 void build_records(std::string_view input) {
@@ -241,12 +292,39 @@ void manifest_file(std::string_view input) {
     std::filesystem::create_symlink(file, folder.path(name), exists);
     accepts([&] { manifest::read_manifest(folder.path(name)); });
   }
+  manifest::Manifest lock{.path = file};
+  accepts([&] { manifest::read_pixi_lock("linux-64", lock); });
   accepts([&] { manifest::with_pins(input, {{"alpha", "2.0"}}); });
 }
 
 const ruleset::RuleSet& built_in_rules() {
   static const ruleset::RuleSet rules = ruleset::load_rules({});
   return rules;
+}
+
+/// Evaluates the code of /loser.so, which is opened after /winner.so has been made global.
+void rehearse_clash(std::string_view input) {
+  const std::vector<Arch> architectures =
+      binary::architectures(input.substr(std::min(input.find("\177ELF"), input.size())));
+  const Arch arch = has(architectures, Arch::aarch64) ? Arch::aarch64 : Arch::x86_64;
+  const environment::Environment environment{.kind = environment::Kind::files,
+                                             .root = "/",
+                                             .tree = tree_or_nothing(input),
+                                             .platform = {LoaderKind::glibc, arch, "2.39"},
+                                             .binaries = {"/loser.so", "/winner.so"}};
+  const binary::ObjectCache objects(environment.tree, arch, binary::Reader::mapped);
+  const loader::Catalog catalog(environment, environment.platform, objects, {});
+  if (catalog.at("/winner.so") == nullptr || catalog.at("/loser.so") == nullptr) return;
+  const process::Entry winner{
+      .kind = process::Entry::Kind::library, .file = catalog.at("/winner.so"), .flags = {.global = true}};
+  const process::Entry loser{.kind = process::Entry::Kind::library, .file = catalog.at("/loser.so")};
+  const process::NativeLoads native(catalog, {});
+  process::Process process(catalog, native, nullptr);
+  process.enter(winner);
+  process.enter(loser);
+  const loader::Index first = process.map().index_of(*winner.file);
+  const loader::Index second = process.map().index_of(*loser.file);
+  if (first != loader::none && second != loader::none) rehearsal::Rehearser(catalog).rehearse(process, first, second);
 }
 
 void configuration(std::string_view input) {
@@ -292,12 +370,17 @@ constexpr std::pair<std::string_view, Target> targets[] = {
     {"pe", object_file},
     {"lief", object_file<binary::Reader::lief>},
     {"ar", static_library},
+    {"instructions", instructions},
+    {"mangled-name", mangled_name},
+    {"rehearsal", rehearse_clash},
     {"zip", package},
     {"tar", tar},
     {"image-manifest", image_manifest},
     {"python-syntax", python_syntax},
     {"python-imports", python_imports},
+    {"cython-strings", cython_strings},
     {"package-metadata", package_metadata},
+    {"rpm", rpm_database},
     {"build-records", build_records},
     {"ld-cache", ld_cache},
     {"crash-log", crash_log},
