@@ -20,39 +20,46 @@ std::string python_library_of(const loader::Catalog& catalog, const loader::File
   return {};
 }
 
-/// The environments of that library. PYTHONHOME may pair it with any of its version, so a lone one counts too.
-std::vector<const Environment*> homes_of(const std::string& library, std::vector<const Environment*> pythons) {
-  std::erase_if(pythons, [&](const Environment* each) {
-    return !contains(base_name(library), concat(each->python->major, '.', each->python->minor));
-  });
-  if (pythons.size() > 1)
-    std::erase_if(pythons, [&](const Environment* each) { return !is_within(library, each->python->base_prefix); });
-  return pythons;
-}
-
 }  // namespace
 
-std::vector<Environment> embedded_pythons(const std::vector<std::unique_ptr<Subject>>& subjects) {
-  std::vector<const Environment*> pythons;
-  for (const auto& subject : subjects) {
-    if (subject->environment().python) pythons.push_back(&subject->environment());
+void Embedders::note(const Binaries& binaries, environment::Opener reopen) {
+  const Environment& environment = binaries.environment;
+  if (environment.python) return homes_.push_back({*environment.python, environment.tree, std::move(reopen)});
+  for (const loader::File* program : binaries.catalog.files()) {
+    if (std::string library = python_library_of(binaries.catalog, *program); !library.empty())
+      programs_.push_back({program->path, program->label, std::move(library)});
   }
-  std::vector<Environment> found;
-  for (const auto& subject : subjects) {
-    if (pythons.empty() || subject->environment().python) continue;
-    for (const loader::File* program : subject->catalog().files()) {
-      const std::string library = python_library_of(subject->catalog(), *program);
-      for (const Environment* python : homes_of(library, pythons)) {
-        if (!python->tree->is_file(program->path) || program->path == python->python->executable) continue;
-        Environment& shared = found.emplace_back(*python);
-        shared.name = concat(python->name, " in ", program->label);
-        shared.python->executable = program->path;
-        shared.python->is_embedded = true;
-        shared.binaries.insert(std::ranges::lower_bound(shared.binaries, program->path), program->path);
-      }
+}
+
+/// PYTHONHOME may pair the library with any environment of its version, so a lone one counts too.
+std::vector<const Embedders::Home*> Embedders::homes_of(const std::string& library) const {
+  std::vector<const Home*> found;
+  for (const Home& home : homes_) {
+    if (contains(base_name(library), concat(home.python.major, '.', home.python.minor))) found.push_back(&home);
+  }
+  if (found.size() > 1)
+    std::erase_if(found, [&](const Home* home) { return !is_within(library, home->python.base_prefix); });
+  return found;
+}
+
+std::vector<environment::Opener> Embedders::pairs() const {
+  std::vector<environment::Opener> openers;
+  for (const Program& program : programs_) {
+    for (const Home* home : homes_of(program.library)) {
+      if (!home->tree->is_file(program.path) || program.path == home->python.executable) continue;
+      openers.emplace_back([program, reopen = home->reopen] {
+        Environment shared = reopen();
+        shared.name = concat(shared.name, " in ", program.label);
+        if (shared.python) {
+          shared.python->executable = program.path;
+          shared.python->is_embedded = true;
+        }
+        shared.binaries.insert(std::ranges::lower_bound(shared.binaries, program.path), program.path);
+        return shared;
+      });
     }
   }
-  return found;
+  return openers;
 }
 
 }  // namespace linkclash::audit

@@ -30,7 +30,7 @@ Words overwriting_wheels(const std::vector<environment::Environment>& environmen
   return names;
 }
 
-void open_installed(Installation installed, const std::string& wheel, Options options, std::vector<Opened>& all) {
+void open_installed(Installation installed, const std::string& wheel, Options options, std::vector<Target>& all) {
   const auto installation = std::make_shared<const Installation>(std::move(installed));
   options.targets = {installation->folder};
   if (!wheel.empty()) options.targets.push_back(wheel);
@@ -44,7 +44,7 @@ void open_installed(Installation installed, const std::string& wheel, Options op
     if (installation->is_for_this_machine && environment.on_host && environment.platform.loader == LoaderKind::glibc)
       environment.has_system = true;
     const std::string focus = wheel.empty() ? "" : normal_package_name(split(base_name(wheel), '-').front());
-    all.push_back({std::move(environment), {installation, focus}});
+    all.push_back({environment::opener_of(std::move(environment)), {installation, focus}});
   }
 }
 
@@ -111,7 +111,7 @@ Words wheels_among(const Words& targets) {
   return wheels;
 }
 
-void open_against(const Options& options, const ruleset::RuleSet& rules, std::vector<Opened>& all) {
+void open_against(const Options& options, const ruleset::RuleSet& rules, std::vector<Target>& all) {
   const Words requirements = requirements_in(options.against, rules);
   for (const std::string& wheel : wheels_among(options.targets)) {
     manifest::Manifest wanted{.path = wheel, .kind = manifest::Kind::requirements};
@@ -127,14 +127,14 @@ void open_against(const Options& options, const ruleset::RuleSet& rules, std::ve
 
 }  // namespace
 
-std::vector<Opened> open_installation(manifest::Installation installed, const Options& options) {
-  std::vector<Opened> all;
+std::vector<Target> find_installed(manifest::Installation installed, const Options& options) {
+  std::vector<Target> all;
   open_installed(std::move(installed), "", options, all);
   return all;
 }
 
-std::vector<Opened> open_all(const Options& options, const ruleset::RuleSet& rules) {
-  std::vector<Opened> all;
+std::vector<Target> find_all(const Options& options, const ruleset::RuleSet& rules) {
+  std::vector<Target> all;
   if (!options.against.empty()) {
     open_against(options, rules, all);
     return all;
@@ -149,8 +149,7 @@ std::vector<Opened> open_all(const Options& options, const ruleset::RuleSet& rul
   if (manifests.empty() && !(options.python_versions.empty() && options.python_platforms.empty()))
     fail("--python-version and --python-platform choose how to install a manifest, and no target is one");
   if (!rest.targets.empty() || manifests.empty()) {
-    for (environment::Environment& environment : environment::open_targets(rest))
-      all.push_back({std::move(environment)});
+    for (environment::Opener& open : environment::find_targets(rest)) all.push_back({std::move(open)});
   }
   for (const std::string& path : manifests) {
     const manifest::Manifest wanted = manifest::read_manifest(path);

@@ -1,20 +1,21 @@
-// Opens targets of every kind: those on disk as they are, and manifests once they have been installed.
+// Finds targets of every kind: those on disk as they are, and manifests once they have been installed.
 #pragma once
 
 #include <vector>
 
 #include "linkclash/audit/subject.hpp"
+#include "linkclash/environment/targets.hpp"
 
 namespace linkclash::audit {
 
-struct Opened {
-  environment::Environment environment;
+struct Target {
+  environment::Opener open;
   Provenance provenance;
 };
 
-std::vector<Opened> open_all(const Options& options, const ruleset::RuleSet& rules);
+std::vector<Target> find_all(const Options& options, const ruleset::RuleSet& rules);
 
-std::vector<Opened> open_installation(manifest::Installation installed, const Options& options);
+std::vector<Target> find_installed(manifest::Installation installed, const Options& options);
 
 /// What a manifest asks for that was not installed.
 std::vector<environment::Gap> omissions_of(const Provenance& provenance);

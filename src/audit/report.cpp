@@ -1,9 +1,8 @@
-// Joins the findings of all environments into one report.
+#include "report.hpp"
+
 #include <tuple>
-#include <unordered_map>
 
 #include "linkclash/advice/user_source.hpp"
-#include "linkclash/audit/audit.hpp"
 #include "linkclash/base/text.hpp"
 #include "manifests.hpp"
 
@@ -39,66 +38,49 @@ bool concerns_named_wheel(const environment::Environment& environment, const Fin
   });
 }
 
-/// Gathers the findings of all environments. Sibling wheels, or two interpreters of an image, may share a cause.
-class Collector {
- public:
-  void add(const Subject& subject, grade::Draft draft) {
-    const environment::Environment& environment = subject.environment();
-    const std::string& focus = subject.provenance.focus;
-    if (!focus.empty() && !draft.incomplete && !has(draft.packages, focus, normal_package_name)) return;
-    point_at_manifest(subject.provenance, draft);
-    draft.environment = environment.name;
-    add_origins(environment, draft);
-    add_versions(environment, draft);
-    if (draft.incomplete) {
-      for (const std::string& file : draft.files) add_once(unread_, file);
-    }
-    const auto [place, is_new] = places_.emplace(draft.fingerprint, findings_.size());
-    if (is_new) {
-      const bool leads = concerns_named_wheel(environment, draft);
-      findings_.emplace_back(leads, std::move(draft));
-    } else {
-      Finding& kept = findings_[place->second].second;
-      const std::string other = draft.severity > kept.severity ? kept.environment : draft.environment;
-      grade::merge_into(kept, std::move(draft));
-      kept.details.push_back({"also in", other});
-    }
-  }
-
-  void finish(Report& report) {
-    std::ranges::sort(findings_, [](const auto& left, const auto& right) {
-      const Finding& a = left.second;
-      const Finding& b = right.second;
-      return std::tie(right.first, b.severity, a.rule, a.message, a.fingerprint) <
-             std::tie(left.first, a.severity, b.rule, b.message, b.fingerprint);
-    });
-    for (auto& [leads, finding] : findings_) report.findings.push_back(std::move(finding));
-    for (const std::string& file : source::truncated_files()) add_once(unread_, file);
-    std::ranges::sort(unread_);
-    report.unread = std::move(unread_);
-  }
-
- private:
-  std::vector<std::pair<bool, Finding>> findings_;
-  std::unordered_map<std::string, std::size_t> places_;
-  std::vector<std::string> unread_;
-};
-
 }  // namespace
 
-Report Audit::report() const {
-  Report report;
-  Collector collector;
-  for (const std::unique_ptr<Subject>& subject : subjects_) {
-    report.environments.push_back(summary_of(*subject));
-    for (grade::Draft& draft : findings_of(*subject, options_)) collector.add(*subject, std::move(draft));
-    for (Component& component : components_of(*subject)) {
-      component.path = shown_path(subject->provenance, component.path);
-      report.components.push_back(std::move(component));
-    }
+void ReportBuilder::add(const Subject& subject, const Options& options) {
+  report_.environments.push_back(summary_of(subject));
+  for (grade::Draft& draft : findings_of(subject, options)) add_finding(subject, std::move(draft));
+  for (Component& component : components_of(subject)) {
+    component.path = shown_path(subject.provenance, component.path);
+    report_.components.push_back(std::move(component));
   }
-  collector.finish(report);
-  return report;
+}
+
+void ReportBuilder::add_finding(const Subject& subject, grade::Draft draft) {
+  const environment::Environment& environment = subject.environment();
+  const std::string& focus = subject.provenance.focus;
+  if (!focus.empty() && !draft.incomplete && !has(draft.packages, focus, normal_package_name)) return;
+  point_at_manifest(subject.provenance, draft);
+  draft.environment = environment.name;
+  add_origins(environment, draft);
+  add_versions(environment, draft);
+  if (draft.incomplete) unread_.insert(draft.files.begin(), draft.files.end());
+  const auto [place, is_new] = places_.emplace(draft.fingerprint, findings_.size());
+  if (is_new) {
+    const bool leads = concerns_named_wheel(environment, draft);
+    findings_.emplace_back(leads, std::move(draft));
+  } else {
+    Finding& kept = findings_[place->second].second;
+    const std::string other = draft.severity > kept.severity ? kept.environment : draft.environment;
+    grade::merge_into(kept, std::move(draft));
+    kept.details.push_back({"also in", other});
+  }
+}
+
+Report ReportBuilder::finish() && {
+  std::ranges::sort(findings_, [](const auto& left, const auto& right) {
+    const Finding& a = left.second;
+    const Finding& b = right.second;
+    return std::tie(right.first, b.severity, a.rule, a.message, a.fingerprint) <
+           std::tie(left.first, a.severity, b.rule, b.message, b.fingerprint);
+  });
+  for (auto& [leads, finding] : findings_) report_.findings.push_back(std::move(finding));
+  for (const std::string& file : source::truncated_files()) unread_.insert(file);
+  report_.unread.assign(unread_.begin(), unread_.end());
+  return std::move(report_);
 }
 
 }  // namespace linkclash::audit

@@ -65,7 +65,11 @@ Loads::Loads(const Binaries& binaries, const Options& options, const ruleset::Ru
               rehearser,
               inventory,
               memo} {
-  // Python is analysed mostly on one thread, so the others read the binaries meanwhile.
+  if (modules) {
+    const StageTimer timer("read Python");
+    modules->read_ahead();
+  }
+  // Python is analysed on one thread, so the others read the binaries meanwhile.
   parallel_for(2, [&](std::size_t half) {
     const StageTimer timer(half == 0 ? "analyse Python" : "read symbols and signatures");
     if (half == 0) return simulator.analyse_modules();
@@ -79,22 +83,30 @@ Loads::Loads(const Binaries& binaries, const Options& options, const ruleset::Ru
   simulator.entries();
 }
 
-std::vector<std::unique_ptr<Subject>> open_subjects(const Options& options, const ruleset::RuleSet& rules,
-                                                    binary::Reader reader, const manifest::Installation* installed) {
+void open_each(const Options& options, const ruleset::RuleSet& rules, binary::Reader reader,
+               const manifest::Installation* installed,
+               const std::function<void(std::unique_ptr<Subject>, bool is_last)>& take) {
   std::optional<StageTimer> timer(std::in_place, "open targets");
-  std::vector<Opened> opened = installed != nullptr ? open_installation(*installed, options) : open_all(options, rules);
-  timer.emplace("read headers");
-  std::vector<std::unique_ptr<Subject>> subjects;
-  const auto add = [&](environment::Environment environment, Provenance provenance) {
-    auto binaries = std::make_unique<Binaries>(std::move(environment), options, reader);
+  std::vector<Target> targets = installed != nullptr ? find_installed(*installed, options) : find_all(options, rules);
+  const std::size_t named = targets.size();
+  Embedders embedders;
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    timer.emplace("open targets");
+    const Target target = std::move(targets[index]);
+    environment::Environment opened = target.open();
+    timer.emplace("read headers");
+    auto subject = std::make_unique<Subject>(std::make_unique<Binaries>(std::move(opened), options, reader));
+    subject->provenance = target.provenance;
     // Only now, since a .pth file that changes the path has the environment assembled again.
-    std::ranges::move(omissions_of(provenance), std::back_inserter(binaries->environment.gaps));
-    subjects.push_back(std::make_unique<Subject>(std::move(binaries)));
-    subjects.back()->provenance = std::move(provenance);
-  };
-  for (Opened& each : opened) add(std::move(each.environment), std::move(each.provenance));
-  for (environment::Environment& embedded : embedded_pythons(subjects)) add(std::move(embedded), {});
-  return subjects;
+    std::ranges::move(omissions_of(target.provenance), std::back_inserter(subject->binaries->environment.gaps));
+    if (named > 1 && index < named)
+      embedders.note(*subject->binaries, [target, reader] { return after_startup(target.open(), reader); });
+    if (index + 1 == named) {
+      for (environment::Opener& open : embedders.pairs()) targets.push_back({std::move(open)});
+    }
+    timer.reset();
+    take(std::move(subject), index + 1 == targets.size());
+  }
 }
 
 Summary summary_of(const Subject& subject) {

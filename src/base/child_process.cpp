@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "linkclash/base/error.hpp"
+#include "linkclash/base/host_files.hpp"
 
 namespace linkclash {
 namespace {
@@ -18,12 +19,8 @@ namespace {
 constexpr char result_mark = 'R';
 constexpr char error_mark = 'E';
 
-void write_all(int descriptor, std::string_view data) {
-  while (!data.empty()) {
-    const ssize_t count = write(descriptor, data.data(), data.size());
-    if (count < 0 && errno != EINTR) _exit(1);
-    if (count > 0) data.remove_prefix(static_cast<std::size_t>(count));
-  }
+void send(int descriptor, std::string_view data) {
+  if (write_all(descriptor, data) != 0) _exit(1);
 }
 
 std::string read_all(int descriptor) {
@@ -46,9 +43,9 @@ std::string read_all(int descriptor) {
   setrlimit(RLIMIT_CORE, &no_core_file);
   alarm(seconds);
   try {
-    write_all(answer, work() + result_mark);
+    send(answer, work() + result_mark);
   } catch (const std::exception& error) {
-    write_all(answer, concat(error.what(), error_mark));
+    send(answer, concat(error.what(), error_mark));
   } catch (...) {
     _exit(1);
   }

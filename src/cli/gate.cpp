@@ -56,6 +56,17 @@ std::string find_manifest(const std::string& checkout, const policy::Config& con
   return is_within(config.file, checkout) ? std::string(relative_to(config.file, checkout)) : "README.md";
 }
 
+std::vector<Finding> breaches_in(const audit::Subject& subject, const policy::Config& config) {
+  if (config.demands.empty()) return {};
+  const StageTimer timer("policy");
+  return policy::enforce(config.demands, subject.context());
+}
+
+/// Wheels for several platforms share their causes, which are reported once.
+void add_breaches(const std::vector<Finding>& breaches, Report& report) {
+  if (!breaches.empty()) policy::insert_by_severity(report, policy::new_findings(breaches, report.findings));
+}
+
 }  // namespace
 
 void Gate::add_options(Command& command) {
@@ -130,18 +141,25 @@ int Gate::exit_status(const report::Scan& scan) {
   return cli::exit_status(fails ? found : passed, scan.unchecked, scan.allow_incomplete);
 }
 
+bool Gate::writes(std::string_view format) const {
+  return format_ == format || has(outputs_, format, [](const std::string& text) { return parse_output(text).first; });
+}
+
 Report full_report(audit::Audit& audit, const policy::Config& config) {
   policy::check_library_names(config.demands, audit.rules());
   Report report = audit.report();
-  if (config.demands.empty()) return report;
-  const StageTimer timer("policy");
-  for (const auto& subject : audit.subjects()) {
-    // Wheels for several platforms share their causes, which are reported once.
-    for (Finding& finding :
-         policy::new_findings(policy::enforce(config.demands, subject->context()), report.findings)) {
-      policy::insert_by_severity(report, std::move(finding));
-    }
-  }
+  for (const auto& subject : audit.subjects()) add_breaches(breaches_in(*subject, config), report);
+  return report;
+}
+
+Report run_singly(audit::Audit& audit, Session& session) {
+  policy::check_library_names(session.config().demands, audit.rules());
+  std::vector<std::vector<Finding>> breaches;
+  Report report = audit.run_singly([&](const audit::Subject& subject) {
+    session.protect(subject);
+    breaches.push_back(breaches_in(subject, session.config()));
+  });
+  for (const std::vector<Finding>& each : breaches) add_breaches(each, report);
   return report;
 }
 

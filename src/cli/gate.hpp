@@ -20,6 +20,8 @@ class Gate {
   /// The report must outlive the result.
   [[nodiscard]] static report::Scan view(const Report& report, const ruleset::RuleSet& rules,
                                          const policy::Config& config, const report::Style& style);
+  /// Whether --format or an --output asks for this format.
+  [[nodiscard]] bool writes(std::string_view format) const;
   using Render = std::function<std::string(std::string_view format, const report::Scan&)>;
   /// Prints --format, and writes each --output.
   void publish(const report::Scan& scan, const Render& render) const;
@@ -37,5 +39,7 @@ class Gate {
 
 /// The audit's findings, and those of the user's own policy.
 Report full_report(audit::Audit& audit, const policy::Config& config);
+/// Runs an audit of Session::start_audit in bounded memory, and gives the same.
+Report run_singly(audit::Audit& audit, Session& session);
 
 }  // namespace linkclash::cli

@@ -145,15 +145,21 @@ audit::Audit& Session::audit() {
   return *audit_;
 }
 
-audit::Audit& Session::audit(const Options& chosen) {
+audit::Audit& Session::start_audit(const Options& chosen) {
   outputs_.keep_out_of(named_inputs(chosen));
   outputs_.keep_out_of({config().file});
-  audit::Audit& opened = keep_until_exit(std::make_unique<audit::Audit>(chosen, prepare_reading()));
-  if (!outputs_.empty()) {
-    for (const auto& subject : opened.subjects()) outputs_.keep_out_of(found_inputs(subject->environment()));
-  }
-  opened.run();
-  return opened;
+  return keep_until_exit(std::make_unique<audit::Audit>(chosen, prepare_reading()));
+}
+
+void Session::protect(const audit::Subject& subject) {
+  if (!outputs_.empty()) outputs_.keep_out_of(found_inputs(subject.environment()));
+}
+
+audit::Audit& Session::audit(const Options& chosen) {
+  audit::Audit& started = start_audit(chosen);
+  started.run();
+  for (const auto& subject : started.subjects()) protect(*subject);
+  return started;
 }
 
 std::vector<audit::Subject*> Session::chosen(const std::vector<std::unique_ptr<audit::Subject>>& all) const {
@@ -173,8 +179,10 @@ std::vector<audit::Subject*> Session::subjects_without_rules() {
   const binary::Reader reader = prepare_reading();
   const Options given = options();
   const ruleset::RuleSet rules = given.against.empty() ? ruleset::RuleSet() : ruleset::load_rules(given.rule_folders);
-  auto& opened = keep_until_exit(
-      std::make_unique<std::vector<std::unique_ptr<audit::Subject>>>(audit::open_subjects(given, rules, reader)));
+  auto& opened = keep_until_exit(std::make_unique<std::vector<std::unique_ptr<audit::Subject>>>());
+  audit::open_each(given, rules, reader, nullptr, [&](std::unique_ptr<audit::Subject> subject, bool /*is_last*/) {
+    opened.push_back(std::move(subject));
+  });
   return chosen(opened);
 }
 

@@ -33,6 +33,10 @@ class Session {
   /// That of `options`, opened once.
   audit::Audit& audit();
   audit::Audit& audit(const Options& chosen);
+  /// One that has not run. Pass each of its environments to `protect` before anything is written.
+  audit::Audit& start_audit(const Options& chosen);
+  /// Throws Error if an output would go into the environment.
+  void protect(const audit::Subject& subject);
   /// The environments of `audit` that --environment leaves. Throws Error when there is none.
   std::vector<audit::Subject*> subjects();
   /// The same with no rule set, which is enough for their catalogs and quicker.

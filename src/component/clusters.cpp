@@ -89,6 +89,7 @@ class Clusterer {
       : objects_(objects), components_(components), depth_(depth), archives_(archive_definitions(build, components)) {}
 
   std::vector<Holding> find() {
+    if (depth_ == Depth::exports) count_exporters();
     files_.resize(objects_.size());
     parallel_for(objects_.size(), [&](std::size_t file) { files_[file] = definitions_in(*objects_[file]); });
     count_definers();
@@ -128,6 +129,7 @@ class Clusterer {
         ++known;
         continue;
       }
+      if (depth_ == Depth::exports && exporters_[symbol.name.id()] < 2) continue;
       const std::string_view cluster = cluster_of(symbol.name, scope_of(symbol.name));
       if (!cluster.empty()) found.list.push_back({symbol.name, cluster, true});
     }
@@ -150,6 +152,18 @@ class Clusterer {
       if (components_.library_of(names[at]) != nullptr) continue;
       const std::string_view cluster = cluster_of(names[at], scopes[at]);
       if (!cluster.empty()) list.push_back({Name(names[at]), cluster, false});
+    }
+  }
+
+  /// A name that one file alone defines joins no cluster, so it need not be demangled.
+  void count_exporters() {
+    parallel_for(objects_.size(), [&](std::size_t file) { std::ignore = objects_[file]->symbols(); });
+    exporters_.resize(Name::id_limit());
+    for (const binary::Object* object : objects_) {
+      for (const binary::Symbol& symbol : object->symbols()) {
+        std::uint8_t& count = exporters_[symbol.name.id()];
+        if (symbol.defined && count < 2) ++count;
+      }
     }
   }
 
@@ -214,7 +228,8 @@ class Clusterer {
   Depth depth_;
   Archives archives_;
   std::vector<Definitions> files_;
-  std::vector<Count> counts_;  // By the name's id.
+  std::vector<Count> counts_;  // By the name's id, like the next.
+  std::vector<std::uint8_t> exporters_;
 };
 
 }  // namespace

@@ -4,12 +4,11 @@
 
 #include "linkclash/base/text.hpp"
 #include "linkclash/base/version.hpp"
-#include "string_search.hpp"
 
 namespace linkclash::component {
 
 bool has_constant(const binary::Object& object, std::string_view text) {
-  return std::ranges::any_of(object.constant_data(), [&](std::string_view data) { return holds(data, text); });
+  return std::ranges::any_of(object.constant_data(), [&](std::string_view data) { return contains(data, text); });
 }
 
 bool is_own_definition(const binary::Symbol& symbol) {

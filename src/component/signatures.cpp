@@ -13,6 +13,11 @@ using ruleset::Library;
 /// Enough to get past the "_ZN" and the length that start every C++ name.
 std::string_view pattern_key(std::string_view name) { return name.substr(0, name.starts_with("_Z") ? 6 : 2); }
 
+/// Its length and last letter, which are far cheaper than a hash of a long C++ name.
+std::size_t shape_of(std::string_view name) {
+  return name.empty() ? 0 : ((name.size() % 256) * 256) + static_cast<unsigned char>(name.back());
+}
+
 std::vector<std::string_view> searchable_strings(const ruleset::RuleSet& rules) {
   std::vector<std::string_view> strings;
   for (const Library& library : rules.libraries) {
@@ -77,7 +82,10 @@ Signatures::Signatures(const ruleset::RuleSet& rules)
     : rules_(rules), strings_(searchable_strings(rules)), search_(strings_) {
   for (const Library& library : rules.libraries) {
     std::vector<Name>& markers = markers_.emplace_back();
-    for (const std::string& marker : library.markers) marker_names_.emplace(marker, markers.emplace_back(marker));
+    for (const std::string& marker : library.markers) {
+      marker_names_.insert(markers.emplace_back(marker));
+      marker_shapes_[shape_of(marker)] = true;
+    }
     for (const std::string_view text : library.symbols) {
       const std::string_view prefix = text.substr(0, text.find_first_of("*?"));
       const bool keyed = pattern_key(prefix).size() == pattern_key(concat(prefix, "......")).size();
@@ -111,7 +119,8 @@ Places Signatures::find_strings(const binary::Object& object) const {
 
 std::vector<std::string_view> Signatures::hidden_markers(const binary::Object& object) const {
   std::vector<std::string_view> names = affordable_hidden_definitions(object);
-  std::erase_if(names, [&](std::string_view name) { return !marker_names_.contains(name); });
+  std::erase_if(
+      names, [&](std::string_view name) { return !marker_shapes_[shape_of(name)] || !marker_names_.contains(name); });
   return names;
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <unordered_set>
 #include "linkclash/component/components.hpp"
 #include "string_search.hpp"
 
@@ -40,7 +41,8 @@ class Signatures {
   std::vector<std::vector<Name>> markers_;  // For each library.
   /// By their first bytes, the longest prefix first. Those with too short a prefix are under the empty key.
   std::unordered_map<std::string_view, std::vector<Pattern>> patterns_;
-  std::unordered_map<std::string_view, Name> marker_names_;
+  std::unordered_set<std::string_view> marker_names_;
+  std::vector<bool> marker_shapes_ = std::vector<bool>(std::size_t{256} * 256);
 };
 
 /// Empty when no source of the library gives one.

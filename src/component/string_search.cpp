@@ -67,8 +67,4 @@ void StringSearch::confirm(std::string_view text, std::size_t at, std::vector<Hi
   }
 }
 
-bool holds(std::string_view text, std::string_view part) {
-  return !text.empty() && memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
-}
-
 }  // namespace linkclash::component

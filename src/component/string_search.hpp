@@ -36,7 +36,4 @@ class StringSearch {
   std::vector<std::uint64_t> filter_;  // One bit for each hash.
 };
 
-/// `text.find(part)` by the C library, whose search is several times faster on megabytes.
-bool holds(std::string_view text, std::string_view part);
-
 }  // namespace linkclash::component

@@ -39,6 +39,7 @@ void describe_wheel(std::string_view file_name, Bundle& bundle) {
   const Blob headers = member_content(archive, "*.dist-info/METADATA");
   if (std::string name = field_value(headers.data, "Name"); !name.empty()) package.name = std::move(name);
   package.version = field_value(headers.data, "Version");
+  package.requirements = declared_requirements(headers.data);
   for (const std::string& text : package.tags.empty() ? expand_tags("py3-none-any") : package.tags) {
     if (const std::optional<Tag> tag = parse_tag(text)) bundle.tags.push_back(*tag);
   }

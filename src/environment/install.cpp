@@ -188,12 +188,16 @@ void add_problems(const BundleSet& set, Outline& outline) {
 std::vector<Outline> install_alone(const std::vector<BundleSet>& sets) {
   std::vector<Outline> outlines;
   for (const BundleSet& set : sets) {
-    auto [groups, gaps] = group_bundles(bundles_in(set));
+    Grouping grouping = group_bundles(bundles_in(set));
+    auto& [groups, gaps] = grouping;
     if (groups.empty()) groups.emplace_back();
     const GroupCounts counts = count_groups(groups);
+    std::vector<std::string> names;
+    for (const Group& group : groups) names.push_back(labels_of(distinguishing(group, counts, groups.size())));
+    thin_out(grouping);
     for (const Group& group : groups) {
       Outline& outline = outlines.emplace_back(outline_alone(group));
-      if (groups.size() > 1) outline.name = labels_of(distinguishing(group, counts, groups.size()));
+      outline.name = names[static_cast<std::size_t>(&group - groups.data())];
       if (!set.name.empty()) outline.name = groups.size() == 1 ? set.name : concat(set.name, " (", outline.name, ')');
       if (outline.name.empty()) outline.name = set.problems.empty() ? set.gaps.front().path : set.problems.front().path;
       if (&group != groups.data()) continue;
@@ -219,7 +223,8 @@ std::vector<Outline> install_over(const std::vector<Outline>& pythons, const std
       Group fitting = bundles_in(set);
       std::erase_if(fitting, [&](const Bundle* bundle) { return !bundle->fits({tag}); });
       for (const Bundle* bundle : fitting) installed.insert(bundle->normal_name);
-      const Grouping grouping = group_bundles(fitting);
+      Grouping grouping = group_bundles(fitting);
+      thin_out(grouping);
       for (const Group& group : grouping.groups) outlines.push_back(outline_over(outline, base, group));
       if (!grouping.groups.empty()) add_gaps(grouping.gaps, outlines.back());
     }

@@ -36,6 +36,8 @@ void read_rpm_packages(const source::Tree& tree, Inventory& inventory);
 
 /// The files of a RECORD, whose paths start at `site_folder`.
 std::vector<PackageFile> parse_record(std::string_view text, std::string_view site_folder);
+/// Those in a METADATA file.
+std::vector<Requirement> declared_requirements(std::string_view metadata);
 /// The expanded tags in a WHEEL file.
 std::vector<std::string> declared_tags(std::string_view wheel);
 /// A hexadecimal digest, as RECORD writes it.

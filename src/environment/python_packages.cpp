@@ -7,8 +7,9 @@ namespace linkclash::environment {
 namespace {
 
 std::string installed_path(std::string_view folder, std::string_view relative) {
-  const std::string path = join_path(folder, relative);
-  return contains(path, "/.") || contains(path, "//") ? normal_path(path) : path;
+  std::string path = join_path(folder, relative);
+  if (contains(path, "/.") || contains(path, "//")) path = normal_path(path);
+  return path;
 }
 
 /// Removes one CSV field, and its comma, from the front of a line.
@@ -40,9 +41,7 @@ Installed describe(const source::Tree& tree, std::string_view folder, std::strin
   Package package{field_value(text.data, "Name"), field_value(text.data, "Version")};
   if (package.name.empty()) package.name = parts[0];
   if (package.version.empty() && parts.size() > 1) package.version = parts[1];
-  for (const std::string& line : field_values(text.data, "Requires-Dist")) {
-    package.requirements.push_back(parse_requirement(line));
-  }
+  package.requirements = declared_requirements(text.data);
   return {std::move(package), std::move(metadata)};
 }
 
@@ -128,6 +127,13 @@ std::vector<PackageFile> parse_record(std::string_view text, std::string_view si
     files.push_back({installed_path(site_folder, relative), std::move(hash), parse_integer(trim(line)).value_or(-1)});
   }
   return files;
+}
+
+std::vector<Requirement> declared_requirements(std::string_view metadata) {
+  std::vector<Requirement> requirements;
+  for (const std::string& line : field_values(metadata, "Requires-Dist"))
+    requirements.push_back(parse_requirement(line));
+  return requirements;
 }
 
 std::vector<std::string> declared_tags(std::string_view wheel) {

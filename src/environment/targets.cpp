@@ -11,7 +11,6 @@
 #include "images.hpp"
 #include "install.hpp"
 #include "linkclash/base/magic.hpp"
-#include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
 #include "unclaimed.hpp"
 #include "windows_python.hpp"
@@ -74,7 +73,7 @@ class Targets {
         user_(with_host_variables(variables_, std::array{"HOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE"})),
         host_paths_(host_, options) {}
 
-  std::vector<Environment> open() {
+  std::vector<Opener> find() {
     for (const std::string& target : options_.targets.empty() ? std::vector{active_python(*host_)} : options_.targets) {
       if (target.empty()) fail("a target's name is empty");
       try {
@@ -86,13 +85,13 @@ class Targets {
     if (!options_.mounts.empty() && !has_image_) fail("--mount puts a folder into an image, and no target is one");
     install_bundles();
     pythons_.insert(pythons_.end(), discovered_.begin(), discovered_.end());
-    std::vector<Environment> environments(pythons_.size());
-    parallel_for(pythons_.size(), [&](std::size_t index) {
-      environments[index] = python_environment(std::move(pythons_[index]), options_);
-    });
-    for (Environment& environment : programs_) environments.push_back(std::move(environment));
-    if (!files_.empty()) environments.push_back(files_environment());
-    return environments;
+    std::vector<Opener> openers;
+    const auto options = std::make_shared<const Options>(options_);
+    for (Outline& python : pythons_)
+      openers.emplace_back([outline = std::move(python), options] { return python_environment(outline, *options); });
+    for (Environment& environment : programs_) openers.push_back(opener_of(std::move(environment)));
+    if (!files_.empty()) openers.push_back(opener_of(files_environment()));
+    return openers;
   }
 
  private:
@@ -378,6 +377,16 @@ class Targets {
 
 }  // namespace
 
-std::vector<Environment> open_targets(const Options& options) { return Targets(options).open(); }
+std::vector<Opener> find_targets(const Options& options) { return Targets(options).find(); }
+
+std::vector<Environment> open_targets(const Options& options) {
+  std::vector<Environment> environments;
+  for (const Opener& open : find_targets(options)) environments.push_back(open());
+  return environments;
+}
+
+Opener opener_of(Environment environment) {
+  return [kept = std::make_shared<const Environment>(std::move(environment))] { return *kept; };
+}
 
 }  // namespace linkclash::environment

@@ -17,13 +17,18 @@ Source find_source(const loader::File& file) {
 }  // namespace
 
 std::vector<FlushToZero> flush_to_zero_in(const Context& context, const process::Process& process) {
-  // The table grows by a process at a time, so that its new files are decoded in parallel.
   Sources& sources = *context.memo.once([] { return std::make_shared<Sources>(); });
   std::vector<Sources::value_type*> added;
-  for (loader::Index index = 0; index < process.map().size(); ++index) {
-    const auto [place, is_new] = sources.try_emplace(&process.file(index));
-    if (is_new) added.push_back(&*place);
+  const auto add = [&](const loader::File* file) {
+    if (const auto [place, is_new] = sources.try_emplace(file); is_new) added.push_back(&*place);
+  };
+  // Each file that some entry loads will be asked about, so all are decoded at once, in parallel.
+  if (sources.empty()) {
+    for (const loader::File* file : context.catalog.known()) {
+      if (!context.simulator.entries_loading(*file).empty()) add(file);
+    }
   }
+  for (loader::Index index = 0; index < process.map().size(); ++index) add(&process.file(index));
   parallel_for(added.size(), [&](std::size_t index) { added[index]->second = find_source(*added[index]->first); });
   std::vector<FlushToZero> found;
   for (loader::Index index = 0; index < process.map().size(); ++index) {

@@ -61,7 +61,7 @@ const std::vector<std::pair<const Symbol*, Name>>& asking_imports(const Context&
 /// What a file's regions call.
 const binary::Calls& calls_in_regions(const Context& context, const File& file) {
   return context.memo.of(&file, [&] {
-    const binary::Calls all = binary::calls_anywhere(*file.object, region_argument(context));
+    const binary::Calls all = binary::calls_beside_callbacks(*file.object, region_argument(context));
     std::vector<std::uint64_t> regions;
     for (const binary::Callback& callback : all.callbacks) regions.push_back(callback.function);
     binary::Calls calls = binary::calls_from(*file.object, regions, region_argument(context));

@@ -253,20 +253,28 @@ class Walk {
 }  // namespace
 
 std::vector<Index> with_users(const loader::LinkMap& map, Index object) {
-  std::vector<std::vector<Index>> users(static_cast<std::size_t>(map.size()));
-  for (Index user = 0; user < map.size(); ++user) {
+  // Each object's users, as a list that is threaded through one array. Filled backwards, so that it reads in order.
+  struct Use {
+    Index user;
+    int next;
+  };
+  std::vector<Use> uses;
+  std::vector<int> first_use(static_cast<std::size_t>(map.size()), -1);
+  for (Index user = map.size(); user-- > 0;) {
     for (const loader::Resolution& need : map[user].needs) {
-      if (need.index != loader::none) users[static_cast<std::size_t>(need.index)].push_back(user);
+      if (need.index == loader::none) continue;
+      uses.push_back({user, first_use[need.index]});
+      first_use[need.index] = static_cast<int>(uses.size()) - 1;
     }
   }
   std::vector<Index> found = {object};
-  std::vector<bool> is_found(users.size());
-  is_found[static_cast<std::size_t>(object)] = true;
+  std::vector<bool> is_found(first_use.size());
+  is_found[object] = true;
   for (std::size_t next = 0; next < found.size(); ++next) {
-    for (const Index user : users[static_cast<std::size_t>(found[next])]) {
-      if (is_found[static_cast<std::size_t>(user)]) continue;
-      is_found[static_cast<std::size_t>(user)] = true;
-      found.push_back(user);
+    for (int use = first_use[found[next]]; use >= 0; use = uses[use].next) {
+      if (is_found[uses[use].user]) continue;
+      is_found[uses[use].user] = true;
+      found.push_back(uses[use].user);
     }
   }
   return found;

@@ -5,6 +5,8 @@
 #include <boost/range/iterator_range_core.hpp>
 #include <unordered_map>
 
+#include <numeric>
+#include <unordered_set>
 #include "linkclash/base/path.hpp"
 
 namespace linkclash::graph {
@@ -34,6 +36,18 @@ void note_indirect(std::vector<IndirectNeed>& known, const std::vector<Resolutio
   }
 }
 
+/// The places of the nodes, starting with those that no other needs.
+std::vector<std::size_t> tops_first(const std::vector<Node>& nodes) {
+  std::unordered_set<const File*> needed;
+  for (const Node& node : nodes) {
+    for (const Resolution& need : node.needs) needed.insert(need.file);
+  }
+  std::vector<std::size_t> places(nodes.size());
+  std::iota(places.begin(), places.end(), std::size_t{0});
+  std::ranges::stable_partition(places, [&](std::size_t place) { return !needed.contains(nodes[place].file); });
+  return places;
+}
+
 std::vector<Node> collect_nodes(const loader::Catalog& catalog) {
   std::vector<Node> nodes;
   std::unordered_map<const File*, std::size_t> places;
@@ -43,18 +57,27 @@ std::vector<Node> collect_nodes(const loader::Catalog& catalog) {
   }
   const std::size_t target_size = nodes.size();
   std::vector<std::vector<IndirectNeed>> indirect(target_size);
-  for (std::size_t root = 0; root < target_size; ++root) {
+  for (Node& node : nodes) node.needs = loader::direct_needs(catalog, *node.file);
+  // In a load where every file finds what it finds alone, none is worth loading again. So a chain is followed once.
+  std::vector<bool> is_settled(target_size);
+  for (const std::size_t root : tops_first(nodes)) {
+    if (is_settled[root]) continue;
     const loader::LinkMap map = loader::load_alone(catalog, *nodes[root].file);
-    nodes[root].needs = map[0].needs;
+    std::vector<std::size_t> loaded;
+    bool is_as_alone = true;
     for (loader::Index index = 1; index < map.size(); ++index) {
       const auto [place, is_new] = places.try_emplace(map[index].file, nodes.size());
       if (is_new) {
         nodes.push_back({map[index].file, map[index].needs, {}});
         indirect.emplace_back();
-      } else {
-        note_indirect(indirect[place->second], map[index].needs);
+        continue;
       }
+      note_indirect(indirect[place->second], map[index].needs);
+      is_as_alone = is_as_alone && std::ranges::equal(map[index].needs, nodes[place->second].needs, {},
+                                                      &Resolution::file, &Resolution::file);
+      if (place->second < target_size) loaded.push_back(place->second);
     }
+    for (const std::size_t place : loaded) is_settled[place] = is_settled[place] || is_as_alone;
   }
   for (std::size_t place = 0; place < nodes.size(); ++place) {
     Node& node = nodes[place];

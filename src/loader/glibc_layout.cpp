@@ -1,7 +1,5 @@
 #include "glibc_layout.hpp"
 
-#include <cstring>
-
 #include "file_table.hpp"
 #include "linkclash/base/path.hpp"
 
@@ -149,10 +147,9 @@ std::string GlibcLayout::usual_loader() const {
 
 std::string glibc_version(std::string_view c_library) {
   constexpr std::string_view marker = " release version ";
-  if (c_library.empty()) return {};
-  const auto* at = static_cast<const char*>(::memmem(c_library.data(), c_library.size(), marker.data(), marker.size()));
-  if (at == nullptr) return {};
-  std::string_view version = c_library.substr(at - c_library.data() + marker.size(), 16);
+  const std::size_t at = find_text(c_library, marker);
+  if (at == std::string_view::npos) return {};
+  std::string_view version = c_library.substr(at + marker.size(), 16);
   version = version.substr(0, version.find_first_not_of("0123456789."));
   return std::string(version.ends_with('.') ? version.substr(0, version.size() - 1) : version);
 }

@@ -78,6 +78,8 @@ class Mapper {
     for (Index index = group_->first; index < group_->end(); ++index) map_needs_of(index);
   }
 
+  void map_roots_needs() { map_needs_of(group_->first); }
+
   /// Returns the failures of the first kind that the loader meets.
   Failures link() {
     sort_dependencies_first();
@@ -199,6 +201,13 @@ class Mapper {
   Failures failures_;
 };
 
+Mapper start_alone(Map& map, const File& file) {
+  if (file.object != nullptr) map.model = &map.catalog->state().model_for(file);
+  Mapper mapper(map, {}, true);
+  mapper.add_program(&file);
+  return mapper;
+}
+
 OpenResult failed(const LinkMap& attempt, Failures failures) {
   const auto kept = std::make_shared<const LinkMap>(attempt);
   for (Failure& failure : failures) failure.attempt = kept;
@@ -290,12 +299,14 @@ OpenResult LinkMap::open(std::string_view name, OpenFlags flags, Index caller) {
 
 LinkMap load_alone(const Catalog& catalog, const File& file) {
   LinkMap result(catalog);
-  Map& map = result.state();
-  if (file.object != nullptr) map.model = &catalog.state().model_for(file);
-  Mapper mapper(map, {}, true);
-  mapper.add_program(&file);
-  mapper.map_needs();
+  start_alone(result.state(), file).map_needs();
   return result;
+}
+
+std::vector<Resolution> direct_needs(const Catalog& catalog, const File& file) {
+  LinkMap result(catalog);
+  start_alone(result.state(), file).map_roots_needs();
+  return result[0].needs;
 }
 
 }  // namespace linkclash::loader

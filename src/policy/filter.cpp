@@ -166,12 +166,6 @@ void insert_by_severity(Report& report, std::vector<Finding> findings) {
   report.findings = std::move(merged);
 }
 
-void insert_by_severity(Report& report, Finding finding) {
-  const auto is_milder = [&](const Finding& other) { return other.severity < finding.severity; };
-  const auto place = std::ranges::find_if(report.findings, is_milder);
-  report.findings.insert(place, std::move(finding));
-}
-
 std::string today() {
   const std::time_t now = std::time(nullptr);
   std::tm local{};

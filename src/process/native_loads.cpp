@@ -46,8 +46,9 @@ std::span<const binary::LibraryLoad> NativeLoads::of(const loader::File& file) c
 
 std::span<const ruleset::LibraryHint* const> NativeLoads::hints_for(const loader::File& file) const {
   const auto [known, is_new] = hinted_.try_emplace(&file);
+  if (!is_new || file.object == nullptr) return known->second;
   const auto is_exported = [&](const std::string& name) { return file.object->defines(Name(name)); };
-  for (const ruleset::LibraryHint& hint : is_new&& file.object != nullptr ? hints_ : hints_.first(0)) {
+  for (const ruleset::LibraryHint& hint : hints_) {
     if (matches_pattern(hint.library, base_name(file.path)) && std::ranges::all_of(hint.exports, is_exported))
       known->second.push_back(&hint);
   }

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include <ranges>
 #include "entry_finder.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
@@ -17,7 +18,8 @@ namespace {
 
 /// Tells `torch` from the other top-level modules of its distribution. A wheel's libraries may be in NAME.libs.
 bool is_in_folder_of(const Entry& entry, const File& file) {
-  return split(entry.name, '.').front() == std::string_view(file.label).substr(0, file.label.find_first_of("./"));
+  return std::string_view(entry.name).substr(0, entry.name.find('.')) ==
+         std::string_view(file.label).substr(0, file.label.find_first_of("./"));
 }
 
 bool is_namesake(const Entry& entry) {
@@ -64,7 +66,10 @@ struct Simulator::State {
                           entry->package != file.package, !is_standard, !is_namesake(*entry),
                           !is_in_folder_of(*entry, file), contains(entry->name, "._"), used.at(entry).map().size());
       };
-      std::ranges::stable_sort(candidates, {}, rank);
+      std::vector<std::pair<decltype(rank(nullptr)), const Entry*>> ranked;
+      for (const Entry* entry : candidates) ranked.emplace_back(rank(entry), entry);
+      std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
+      std::ranges::copy(std::views::values(ranked), candidates.begin());
     }
   }
 

@@ -23,7 +23,7 @@ constexpr int most_attempts = 16;
 std::string identifiers_in(std::string_view table) {
   // The name of a nested function has "<locals>" in it.
   const auto belongs = [](char character) { return contains(".<>", {&character, 1}) || is_name_character(character); };
-  for (std::size_t mark = table.find("__main__"); mark != npos; mark = table.find("__main__", mark + 1)) {
+  for (std::size_t mark = find_text(table, "__main__"); mark != npos; mark = find_text(table, "__main__", mark + 1)) {
     std::size_t start = mark;
     std::size_t end = mark;
     while (start > 0 && belongs(table[start - 1])) --start;
@@ -98,8 +98,9 @@ std::size_t expand_bzip2(std::string_view data, char* table) {
 
 std::string from_stream(std::string_view data, std::string_view magic, std::size_t (*expand)(std::string_view, char*)) {
   std::unique_ptr<char[]> table;
-  std::size_t start = data.find(magic);
-  for (int attempt = 0; start != npos && attempt < most_attempts; ++attempt, start = data.find(magic, start + 1)) {
+  std::size_t start = find_text(data, magic);
+  for (int attempt = 0; start != npos && attempt < most_attempts;
+       ++attempt, start = find_text(data, magic, start + 1)) {
     if (!table) table = std::make_unique_for_overwrite<char[]>(largest_table);
     std::string names = identifiers_in({table.get(), expand(data.substr(start), table.get())});
     if (!names.empty()) return names;

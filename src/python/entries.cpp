@@ -4,7 +4,6 @@
 
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
-#include "linkclash/binary/python_module.hpp"
 #include "syntax/scanner.hpp"
 
 namespace linkclash::python {
@@ -14,28 +13,6 @@ namespace {
 /// module is named instead.
 constexpr std::size_t most_sources_followed = 100;
 constexpr std::size_t most_wrappers_tried = 5;
-
-struct ModuleFile {
-  std::string name;
-  std::string_view path;
-};
-
-bool is_for_testing(std::string_view name) {
-  const auto parts = split(name, '.');
-  return std::any_of(parts.begin(), parts.end(), [](std::string_view part) {
-    if (part.starts_with('_') && (part.ends_with("test") || part.starts_with("_test"))) return true;
-    return part == "test" || part == "tests" || part == "conftest" || part == "__main__" || part.starts_with("test_") ||
-           part.ends_with("_test") || part.ends_with("_tests") || part.ends_with("_testing");
-  });
-}
-
-bool is_public(std::string_view name) { return !name.starts_with('_') && !contains(name, "._"); }
-
-bool is_library(std::string_view path) {
-  const std::string_view name = base_name(path);
-  return name.ends_with(".so") || name.ends_with(".dylib") || contains(name, ".so.") || name.ends_with(".dll") ||
-         name.ends_with(".pyd");
-}
 
 bool is_named_like_loader(std::string_view name) {
   static constexpr std::string_view words[] = {"lib", "ffi", "load", "native", "ctypes", "binding", "wrap", "dll"};
@@ -59,15 +36,11 @@ bool imports_name(const Node& node, std::string_view name) {
 
 class EntrySearch {
  public:
-  EntrySearch(Analyser& analyser, const environment::Package& package)
-      : analyser_(analyser), target_(analyser.target()) {
-    for (const auto& file : package.files) classify(file.path);
-    drop_spare_standard_modules();
-    separate_libraries();
-  }
+  EntrySearch(Analyser& analyser, const PackageFiles& files)
+      : analyser_(analyser), target_(analyser.target()), files_(files) {}
 
   std::vector<const Module*> run() {
-    const bool is_native = !extensions_.empty() || !libraries_.empty();
+    const bool is_native = files_.is_native();
     if (is_native) cover_native_files();
     const Openers openers = find_openers(is_native ? unused_libraries() : std::vector<std::string_view>(), is_native);
     if (!is_native && !openers.followed.empty()) cover_native_files();
@@ -89,82 +62,13 @@ class EntrySearch {
   };
 
   void cover_native_files() {
-    std::vector<std::string> names = top_modules();
-    const std::size_t tops = names.size();
-    for (const ModuleFile& extension : extensions_) names.push_back(extension.name);
-    target_.files.read_ahead(names);
-    for (const std::string& name : std::span(names).first(tops)) add(analyse(name));
+    for (const std::string& name : files_.top_modules(target_.finder)) add(analyse(name));
     loaded_by_tops_ = loaded_;
     top_entries_ = std::ssize(entries_);
     cover_extensions();
   }
 
-  void classify(const std::string& path) {
-    const bool is_source = path.ends_with(".py");
-    // The package that is Python itself counts by its extension modules alone.
-    if (is_source ? target_.finder.in_stdlib(path) : !is_library(path)) return;
-    std::string name = target_.finder.module_name(path);
-    if (is_for_testing(name) || name == "setup") return;
-    if (!name.empty()) {
-      (is_source ? sources_ : extensions_).push_back({std::move(name), path});
-    } else if (!is_source) {
-      libraries_.push_back(path);
-    }
-  }
-
-  /// A tool that freezes applications ships Python's own extension modules, in a folder that is no package.
-  void drop_spare_standard_modules() {
-    std::set<std::string_view> folders;
-    for (const ModuleFile& file : extensions_) {
-      const std::string_view parent = parent_name(file.name);
-      if (!parent.empty() && is_standard_module(leaf_name(file.name), target_.python().minor, true) &&
-          target_.finder.locate(top_name(parent)).kind == Module::Kind::namespace_package &&
-          target_.finder.locate(parent).kind == Module::Kind::namespace_package)
-        folders.insert(dir_name(file.path));
-    }
-    std::erase_if(extensions_, [&](const ModuleFile& file) { return folders.contains(dir_name(file.path)); });
-  }
-
-  /// A library may be named like an extension module, and be opened with ctypes.
-  void separate_libraries() {
-    parallel_for(extensions_.size(), [&](std::size_t index) {
-      ModuleFile& file = extensions_[index];
-      const std::string_view leaf = leaf_name(file.name);
-      const binary::Object* object = target_.files.object(file.path);
-      const bool is_readable = object != nullptr && !object->symbols().empty();
-      const bool is_module =
-          is_readable ? binary::defines_module(*object, leaf) : base_name(file.path) != concat(leaf, ".so");
-      if (!is_module) file.name.clear();
-    });
-    for (const ModuleFile& file : extensions_) {
-      if (file.name.empty()) libraries_.push_back(file.path);
-    }
-    std::erase_if(extensions_, [](const ModuleFile& file) { return file.name.empty(); });
-  }
-
   const Module& analyse(std::string_view name) { return analyser_.analyse(name).module; }
-
-  /// A namespace such as `google` is shared, so the package starts below it. Private modules count only when there
-  /// are no others.
-  [[nodiscard]] std::vector<std::string> top_modules() const {
-    std::set<std::string_view> namespaces;
-    std::set<std::string_view> tops;
-    for (const auto* files : {&sources_, &extensions_}) {
-      for (const ModuleFile& file : *files) {
-        const std::string_view name = file.name;
-        std::size_t end = name.find('.');
-        for (; end != std::string_view::npos && !tops.contains(name.substr(0, end)); end = name.find('.', end + 1)) {
-          const std::string_view outer = name.substr(0, end);
-          if (!namespaces.contains(outer) && target_.finder.locate(outer).kind != Module::Kind::namespace_package)
-            break;
-          namespaces.insert(outer);
-        }
-        tops.insert(name.substr(0, end));
-      }
-    }
-    if (std::any_of(tops.begin(), tops.end(), is_public)) std::erase_if(tops, std::not_fn(is_public));
-    return {tops.begin(), tops.end()};
-  }
 
   /// What importing `start` adds to what the top-level modules import.
   const ModuleSet& reach(const Module& start) {
@@ -215,7 +119,7 @@ class EntrySearch {
   std::vector<std::string> wrappers_of(const Module& wanted) {
     const std::string_view leaf = leaf_name(wanted.name);
     std::vector<std::string> wrappers;
-    for (const ModuleFile& source : sources_) {
+    for (const ModuleFile& source : files_.sources) {
       if (parent_name(source.name) != parent_name(wanted.name) || !is_public(source.name)) continue;
       if (leaf_name(source.name) == leaf.substr(1)) return {source.name};
       const bool is_wanted = wrappers.size() < most_wrappers_tried;
@@ -242,7 +146,7 @@ class EntrySearch {
   void cover_extensions() {
     // A package may load the file under another name, or with ctypes.
     const auto is_loaded = [&](const ModuleFile& file) { return loaded_files_.contains(std::string(file.path)); };
-    std::vector<ModuleFile> left = extensions_;
+    std::vector<ModuleFile> left = files_.extensions;
     std::erase_if(left, is_loaded);
     for (const ModuleFile& file : left) cover(analyse(file.name));
     // Those that import the most go first, since they leave the fewest.
@@ -295,20 +199,20 @@ class EntrySearch {
 
   /// The libraries that no module has been seen to open, and that no other file of the package needs.
   std::vector<std::string_view> unused_libraries() {
-    if (libraries_.empty()) return {};
-    std::vector<std::string_view> files = libraries_;
-    for (const ModuleFile& extension : extensions_) files.push_back(extension.path);
+    if (files_.libraries.empty()) return {};
+    std::vector<std::string_view> files = files_.libraries;
+    for (const ModuleFile& extension : files_.extensions) files.push_back(extension.path);
     for (const std::string_view path : files) {
       const binary::Object* object = target_.files.object(path);
       if (object == nullptr) continue;
       for (const binary::Need& need : object->header().needs) used_libraries_.insert(stable_file_name(need.name));
     }
-    std::vector<std::string_view> unused = libraries_;
+    std::vector<std::string_view> unused = files_.libraries;
     std::erase_if(unused, [&](std::string_view path) { return used_libraries_.contains(stable_file_name(path)); });
     return unused;
   }
 
-  /// Reads every source file. One that calls something like ctypes.CDLL is followed if the load may be global, if the
+  /// A source file that calls something like ctypes.CDLL is followed if the load may be global, if the
   /// package is small, or if the file looks like the package's loader; otherwise it is named. A file that is next to
   /// one of the unused `libraries`, and has its name, may open it through another module.
   [[nodiscard]] Openers find_openers(const std::vector<std::string_view>& libraries, bool is_native) const {
@@ -326,35 +230,35 @@ class EntrySearch {
         return contains(text, stem.substr(loads && stem.starts_with("lib") ? 3 : 0));
       });
       if (!loads) return names_library;
-      return is_near || names_library || may_load_globally(text) || sources_.size() <= most_sources_followed ||
+      return is_near || names_library || may_load_globally(text) || files_.sources.size() <= most_sources_followed ||
              (!is_native && is_named_like_loader(source.name));
     };
     constexpr int followed = -1;
-    std::vector<int> lines(sources_.size());
-    parallel_for(sources_.size(), [&](std::size_t index) {
+    std::vector<int> lines(files_.sources.size());
+    parallel_for(files_.sources.size(), [&](std::size_t index) {
+      const std::string_view path = files_.sources[index].path;
+      if (!target_.files.may_name_loader(path) && !folders.contains(dir_name(path))) return;
       try {
-        const Blob source = target_.tree().read(sources_[index].path);
+        const Blob source = target_.tree().read(path);
         const std::size_t load = first_load(source.data);
         const bool loads = load != std::string_view::npos;
         if (loads) lines[index] = 1 + static_cast<int>(std::ranges::count(source.data.substr(0, load), '\n'));
-        if (is_followed(sources_[index], source.data, loads)) lines[index] = followed;
+        if (is_followed(files_.sources[index], source.data, loads)) lines[index] = followed;
       } catch (const Error&) {
         lines[index] = followed;  // Its analysis reports it as unread.
       }
     });
     Openers openers;
-    for (std::size_t index = 0; index < sources_.size(); ++index) {
-      if (lines[index] == followed) openers.followed.push_back(sources_[index].name);
-      if (lines[index] > 0) openers.named.emplace_back(&sources_[index], lines[index]);
+    for (std::size_t index = 0; index < files_.sources.size(); ++index) {
+      if (lines[index] == followed) openers.followed.push_back(files_.sources[index].name);
+      if (lines[index] > 0) openers.named.emplace_back(&files_.sources[index], lines[index]);
     }
     return openers;
   }
 
   Analyser& analyser_;
   const Installation& target_;
-  std::vector<ModuleFile> sources_;
-  std::vector<ModuleFile> extensions_;
-  std::vector<std::string_view> libraries_;
+  const PackageFiles& files_;
   std::vector<const Module*> entries_;
   ModuleSet added_;
   std::unordered_map<const Module*, ModuleSet> reached_;
@@ -368,8 +272,8 @@ class EntrySearch {
 
 }  // namespace
 
-std::vector<const Module*> find_entries(Analyser& analyser, const environment::Package& package) {
-  return EntrySearch(analyser, package).run();
+std::vector<const Module*> find_entries(Analyser& analyser, const PackageFiles& files) {
+  return EntrySearch(analyser, files).run();
 }
 
 }  // namespace linkclash::python

@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "machine/analyser.hpp"
+#include "package_files.hpp"
 
 namespace linkclash::python {
 
-std::vector<const Module*> find_entries(Analyser& analyser, const environment::Package& package);
+std::vector<const Module*> find_entries(Analyser& analyser, const PackageFiles& files);
 
 }  // namespace linkclash::python

@@ -6,7 +6,6 @@
 #include "extension.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "cython_table.hpp"
 #include "linkclash/base/path.hpp"
@@ -34,9 +33,7 @@ std::vector<std::string_view> searched_data(const binary::Object& object) {
 }
 
 bool holds(std::span<const std::string_view> regions, std::string_view text) {
-  return std::ranges::any_of(regions, [&](std::string_view region) {
-    return memmem(region.data(), region.size(), text.data(), text.size()) != nullptr;
-  });
+  return std::ranges::any_of(regions, [&](std::string_view region) { return contains(region, text); });
 }
 
 using When = ExtensionImport::When;

@@ -5,6 +5,7 @@
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/binary/python_module.hpp"
+#include "syntax/scanner.hpp"
 
 namespace linkclash::python {
 namespace {
@@ -36,7 +37,8 @@ const Files::File& Files::file(const std::string& path) {
 }
 
 Source& Files::source(const std::string& path) {
-  return *file(path).source.get([&] {
+  const File& known = file(path);
+  Source& parsed = *known.source.get([&] {
     auto empty = std::make_unique<Source>(path, Blob::of(""));
     try {
       if (!path.ends_with(".pyc")) return std::make_unique<Source>(path, tree_.read(path));
@@ -45,6 +47,18 @@ Source& Files::source(const std::string& path) {
       empty->refuse(error.what());
     }
     return empty;
+  });
+  known.may_name_loader.get([&] { return parsed.may_name_loader() || parsed.is_unread(); });
+  return parsed;
+}
+
+bool Files::may_name_loader(std::string_view path) {
+  return file(std::string(path)).may_name_loader.get([&] {
+    try {
+      return python::may_name_loader(tree_.read(path).data);
+    } catch (const Error&) {
+      return true;
+    }
   });
 }
 

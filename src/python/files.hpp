@@ -27,6 +27,8 @@ class Files {
   const ExtensionImports& extension_imports(std::string_view name, const std::string& path);
   /// Reads these modules and all that they plainly import, in parallel. Only the speed depends on it.
   void read_ahead(std::vector<std::string> names);
+  /// As Source::may_name_loader, with no parsing and without keeping the text. True of a file that cannot be read.
+  bool may_name_loader(std::string_view path);
   /// Null when the file is no binary.
   [[nodiscard]] const binary::Object* object(std::string_view path) const;
 
@@ -38,6 +40,7 @@ class Files {
   struct File {
     Lazy<std::unique_ptr<Source>> source;
     Lazy<ExtensionImports> imports;
+    Lazy<bool> may_name_loader;
   };
 
   const File& file(const std::string& path);

@@ -6,6 +6,7 @@
 
 #include "absent_imports.hpp"
 #include "entries.hpp"
+#include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
 #include "notebook.hpp"
 
@@ -80,6 +81,7 @@ struct Modules::State {
   Finder finder;
   Files files;
   Installation target;
+  std::vector<PackageFiles> packages;  ///< In the order of Environment::packages.
   std::deque<Source> snippets;
   Analyser analyser;
   const Module* startup = nullptr;
@@ -90,8 +92,8 @@ struct Modules::State {
 
 void Modules::State::read_notebook(Program& program) {
   try {
-    for (std::string& cell : notebook_cells(target.tree().read(program.path).data)) {
-      program.sources.push_back(&snippets.emplace_back(program.path, Blob::of(std::move(cell))));
+    for (Cell& cell : notebook_cells(target.tree().read(program.path).data)) {
+      program.sources.push_back(&snippets.emplace_back(program.path, Blob::of(std::move(cell.code)), cell.first_line));
     }
   } catch (const Error& error) {
     program.sources.push_back(&snippets.emplace_back(program.path, Blob::of("")));
@@ -186,16 +188,35 @@ const Module& Modules::startup() {
   Program program{.name = "site", .path = python.executable, .imports = {"sitecustomize", "usercustomize"}};
   for (const environment::StartupLine& line : python.startup_lines) {
     if (line.is_known_hook) continue;
-    // Empty lines keep the line's number, which no real file needs past the first hundreds.
-    const std::string padding(static_cast<std::size_t>(std::clamp(line.line - 1, 0, 255)), '\n');
-    program.sources.push_back(&state_->snippets.emplace_back(line.file, Blob::of(padding + line.code)));
+    program.sources.push_back(&state_->snippets.emplace_back(line.file, Blob::of(line.code), std::max(line.line, 1)));
   }
   state_->startup = &state_->analyser.analyse(program).module;
   return *state_->startup;
 }
 
+void Modules::read_ahead() {
+  if (!state_->packages.empty()) return;
+  const std::vector<environment::Package>& installed = state_->target.environment.packages;
+  std::vector<PackageFiles>& packages = state_->packages;
+  packages.resize(installed.size());
+  parallel_for(installed.size(),
+               [&](std::size_t index) { packages[index] = files_of(installed[index], state_->target); });
+  std::vector<std::string> modules;
+  std::vector<std::string_view> sources;
+  for (const PackageFiles& files : packages) {
+    for (const ModuleFile& source : files.sources) sources.push_back(source.path);
+    if (!files.is_native()) continue;
+    std::ranges::move(files.top_modules(state_->finder), std::back_inserter(modules));
+    for (const ModuleFile& extension : files.extensions) modules.push_back(extension.name);
+  }
+  state_->files.read_ahead(std::move(modules));
+  parallel_for(sources.size(), [&](std::size_t index) { state_->files.may_name_loader(sources[index]); });
+}
+
 std::vector<const Module*> Modules::entries(const environment::Package& package) {
-  return find_entries(state_->analyser, package);
+  read_ahead();
+  const auto index = static_cast<std::size_t>(&package - state_->target.environment.packages.data());
+  return find_entries(state_->analyser, state_->packages.at(index));
 }
 
 const Module& Modules::script(std::string_view path) { return state_->script(std::string(path)).module; }

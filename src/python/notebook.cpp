@@ -10,8 +10,6 @@ namespace {
 
 using Json = nlohmann::json;
 constexpr std::size_t npos = std::string_view::npos;
-/// Each cell is padded to its line, so their total size grows with the square of their number.
-constexpr std::size_t most_padding = std::size_t{64} << 20U;
 
 bool is_timing_magic(std::string_view name) { return name == "time" || name == "timeit" || name == "prun"; }
 
@@ -89,7 +87,7 @@ class CellLines {
 
 }  // namespace
 
-std::vector<std::string> notebook_cells(std::string_view content) {
+std::vector<Cell> notebook_cells(std::string_view content) {
   // Outputs hold images, and are not needed.
   const auto is_wanted = [](int, Json::parse_event_t event, const Json& parsed) {
     return event != Json::parse_event_t::key ||
@@ -100,14 +98,12 @@ std::vector<std::string> notebook_cells(std::string_view content) {
   const auto cells = notebook.find("cells");
   if (cells == notebook.end() || !cells->is_array()) fail("not a notebook of format 4: it has no list of cells");
   CellLines lines(content);
-  std::vector<std::string> sources;
-  std::size_t padding = 0;
+  std::vector<Cell> sources;
   for (const Json& cell : *cells) {
     if (!cell.is_object() || !cell.contains("source")) continue;
     const std::size_t line = lines.next();
     if (!cell.contains("cell_type") || cell["cell_type"] != "code") continue;
-    padding += line;
-    sources.push_back(std::string(padding < most_padding ? line : 0, '\n') + cell_as_python(text_of(cell["source"])));
+    sources.push_back({cell_as_python(text_of(cell["source"])), static_cast<int>(line) + 1});
   }
   return sources;
 }

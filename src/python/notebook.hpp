@@ -7,8 +7,12 @@
 
 namespace linkclash::python {
 
-/// One source for each code cell, with IPython's magics turned into Python or left out. Each line of code keeps the
-/// number that it has in the notebook's file. Throws Error for what is not a notebook.
-std::vector<std::string> notebook_cells(std::string_view content);
+struct Cell {
+  std::string code;    ///< With IPython's magics turned into Python or left out, line for line.
+  int first_line = 1;  ///< In the notebook's file.
+};
+
+/// The code cells. Throws Error for what is not a notebook.
+std::vector<Cell> notebook_cells(std::string_view content);
 
 }  // namespace linkclash::python

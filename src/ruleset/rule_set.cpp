@@ -7,6 +7,7 @@
 
 #include "embedded.hpp"
 #include "linkclash/base/error.hpp"
+#include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/severity.hpp"
 #include "linkclash/source/tree.hpp"
@@ -172,8 +173,13 @@ const Library* RuleSet::find_library(std::string_view name) const { return find(
 
 RuleSet load_rules(const std::vector<std::string>& folders) {
   RuleSet set;
-  for (const EmbeddedFile& file : embedded_files()) {
-    add_file(set, dir_name(file.path), Table::parse(file.text, concat("rules/", file.path)));
+  const auto files = embedded_files();
+  std::vector<std::optional<Table>> tables(files.size());
+  parallel_for(files.size(), [&](std::size_t index) {
+    tables[index] = Table::parse(files[index].text, concat("rules/", files[index].path));
+  });
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    if (const std::optional<Table>& table = tables[index]) add_file(set, dir_name(files[index].path), *table);
   }
   for (const std::string& folder : folders) {
     RuleSet more = read_folder(folder);

@@ -116,6 +116,9 @@ Table Table::parse(std::string_view text, std::string file) {
 }
 
 void Table::allow(const std::vector<std::string_view>& known) const {
+  // Finding the keys' places is slow, and matters only for a refusal.
+  const auto is_known = [&](const auto& entry) { return linkclash::has(known, entry.first); };
+  if (std::ranges::all_of(as_value(table_).as_table(), is_known)) return;
   for (const std::string& key : keys()) {
     if (!linkclash::has(known, key)) refuse(key, concat("unknown key '", key, "'", hint_for(key, known)));
   }

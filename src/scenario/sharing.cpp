@@ -52,7 +52,8 @@ std::vector<Capture> captures_by(const Context& context, std::span<const File* c
     for (const Symbol& symbol : victim->object->symbols()) {
       if (!can_be_captured(context, *victim, symbol)) continue;
       const auto definers = context.catalog.definers(symbol.name);
-      for (const loader::Definition& offer : definers.size() > 1 ? definers : definers.first(0)) {
+      if (definers.size() < 2) continue;
+      for (const loader::Definition& offer : definers) {
         if (!is_open[offer.file->id] || is_harmless(context, offer, {victim, &symbol})) continue;
         is_open[offer.file->id] = false;
         captures.push_back({offer.file, victim});
@@ -68,7 +69,8 @@ std::vector<Capture> unique_sharers(const Context& context) {
   const auto is_shared = [](const Symbol& symbol) {
     return symbol.linkage == binary::Linkage::unique && symbol.uses != 0;
   };
-  for (const File* file : context.loader.merges_unique ? context.catalog.files() : context.catalog.files().first(0)) {
+  if (!context.loader.merges_unique) return captures;
+  for (const File* file : context.catalog.files()) {
     for (const Symbol& symbol : file->object->symbols()) {
       if (!symbol.defined || !is_shared(symbol)) continue;
       const auto definers = context.catalog.definers(symbol.name);

@@ -105,7 +105,7 @@ void object_file(std::string_view input) {
   binary::imports_at_load(*object);
   binary::calls_of_user_of(*object, "already registered");
   binary::calls_given(*object, "lib");
-  binary::calls_anywhere(*object, [](std::string_view) { return std::optional<std::size_t>(0); });
+  binary::calls_beside_callbacks(*object, [](std::string_view) { return std::optional<std::size_t>(0); });
   binary::shared_types(*object, {"already registered", 0x10});
   binary::instance_size(*object, "pkg.Point");
   binary::names_at_load(*object, "lib");

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include <functional>
 #include "linkclash/grade/trials.hpp"
 #include "linkclash/linkclash.hpp"
 #include "linkclash/manifest/install.hpp"
@@ -55,11 +56,11 @@ struct Subject {
   [[nodiscard]] process::Simulator& simulator() const { return loads->simulator; }
 };
 
-/// Opens the targets, installing those that are manifests, and reads their headers. `installed` stands in for
-/// the targets.
-std::vector<std::unique_ptr<Subject>> open_subjects(const Options& options, const ruleset::RuleSet& rules,
-                                                    binary::Reader reader,
-                                                    const manifest::Installation* installed = nullptr);
+/// Opens the environments one at a time, installing those of manifests, and reads their headers. `installed` stands in
+/// for the targets.
+void open_each(const Options& options, const ruleset::RuleSet& rules, binary::Reader reader,
+               const manifest::Installation* installed,
+               const std::function<void(std::unique_ptr<Subject>, bool is_last)>& take);
 
 Summary summary_of(const Subject& subject);
 std::vector<Component> components_of(const Subject& subject);

@@ -49,8 +49,12 @@ std::string lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string hex(std::uint64_t value);
 std::optional<std::int64_t> parse_integer(std::string_view text);
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
+/// `text.find(part, from)`, and several times quicker in a long text.
+std::size_t find_text(std::string_view text, std::string_view part, std::size_t from = 0);
+inline bool contains(std::string_view text, std::string_view part) {
+  constexpr std::size_t short_text = 128;
+  return (text.size() < short_text ? text.find(part) : find_text(text, part)) != std::string_view::npos;
+}
 /// `*` matches any run of characters, slashes too, and `?` matches one.
 bool matches_pattern(std::string_view pattern, std::string_view text);
 bool matches_any(const std::vector<std::string>& patterns, std::string_view text);

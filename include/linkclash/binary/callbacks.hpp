@@ -26,7 +26,7 @@ struct Calls {
 /// What these functions call, themselves or by way of the functions that they call directly.
 Calls calls_from(const Object& object, const std::vector<std::uint64_t>& functions,
                  const CallbackArgument& argument_of);
-/// The same for every function that the file lists for unwinding. It is slow for a large file.
-Calls calls_anywhere(const Object& object, const CallbackArgument& argument_of);
+/// The calls of just those functions, anywhere in the file, that hand over a callback.
+Calls calls_beside_callbacks(const Object& object, const CallbackArgument& argument_of);
 
 }  // namespace linkclash::binary

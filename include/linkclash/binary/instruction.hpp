@@ -143,10 +143,7 @@ class Decoder {
  public:
   static bool supports(Arch arch) { return arch == Arch::x86_64 || arch == Arch::aarch64; }
 
-  explicit Decoder(Arch arch, Detail detail = Detail::outline);
-  ~Decoder();
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
+  explicit Decoder(Arch arch, Detail detail = Detail::outline) : arch_(arch), detail_(detail) {}
 
   [[nodiscard]] const Convention& convention() const;
   /// What cannot be decoded is a trap whose `next` is its own address.
@@ -155,8 +152,6 @@ class Decoder {
  private:
   Arch arch_;
   Detail detail_;
-  std::size_t handle_ = 0;
-  cs_insn* scratch_ = nullptr;
   std::vector<Step> steps_;
 };
 

@@ -157,5 +157,7 @@ class LinkMap {
 
 /// What `ldd` shows: the file loaded alone, with no symbol bound, and every need that resolves kept.
 LinkMap load_alone(const Catalog& catalog, const File& file);
+/// The file's own needs in that map, without the cost of following them.
+std::vector<Resolution> direct_needs(const Catalog& catalog, const File& file);
 
 }  // namespace linkclash::loader

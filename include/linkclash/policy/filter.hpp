@@ -42,7 +42,6 @@ class Filter {
 /// Puts each finding before the first milder one. Sorting would undo the audit's order, in which the findings of a
 /// wheel that the user named come first.
 void insert_by_severity(Report& report, std::vector<Finding> findings);
-void insert_by_severity(Report& report, Finding finding);
 /// The local date, as YYYY-MM-DD.
 std::string today();
 /// The rule of this id, in any letter case. Throws Error with the nearest match.

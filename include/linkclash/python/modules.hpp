@@ -30,9 +30,11 @@ class Modules {
   const Module& find(std::string_view name);
   /// What the interpreter does before the first line of a program: site, .pth lines and sitecustomize.
   const Module& startup();
-  /// The ways into a package's native code, as users would import them: its top-level modules, and then for each
-  /// extension module or library that those do not load, the nearest public module that does, or else the extension
-  /// module itself. Empty for a package with no native file that opens none either.
+  /// Reads and parses, on all cores, what `entries` will ask for. The analysis itself takes one.
+  void read_ahead();
+  /// The ways into the native code of one of the environment's packages, as users would import them: its top-level
+  /// modules, and then for each extension module or library that those do not load, the nearest public module that
+  /// does, or else the extension module itself. Empty for a package with no native file that opens none either.
   std::vector<const Module*> entries(const environment::Package& package);
   /// A script, test file or notebook of the user's, by its path in the tree.
   const Module& script(std::string_view path);

@@ -1,6 +1,7 @@
 #include "linkclash/binary/callbacks.hpp"
 
 #include "../damage.hpp"
+#include "referrers.hpp"
 #include "walker.hpp"
 
 namespace linkclash::binary {
@@ -40,16 +41,6 @@ Calls walk(const Object& object, const std::vector<std::uint64_t>& functions, co
       std::ranges::all_of(functions, [&](std::uint64_t start) { return walker.walk({start}, collector); }));
 }
 
-/// The table can only be searched, so this steps through it from the lowest address.
-std::vector<std::uint64_t> listed_functions(const Image& image) {
-  std::vector<std::uint64_t> starts;
-  for (std::uint64_t address = 0;;) {
-    const std::optional<FunctionRange> range = image.function_around(address);
-    if (!range || range->end <= address || range->end == UINT64_MAX) return starts;
-    address = starts.emplace_back(range->end);
-  }
-}
-
 }  // namespace
 
 Calls calls_from(const Object& object, const std::vector<std::uint64_t>& functions,
@@ -58,11 +49,16 @@ Calls calls_from(const Object& object, const std::vector<std::uint64_t>& functio
   return empty_if_damaged([&] { return walk(object, functions, {.depth = 4, .instructions = 400'000}, argument_of); });
 }
 
-Calls calls_anywhere(const Object& object, const CallbackArgument& argument_of) {
+Calls calls_beside_callbacks(const Object& object, const CallbackArgument& argument_of) {
   if (!Walker::can_walk(object)) return {};
   return empty_if_damaged([&] {
-    const std::vector<std::uint64_t> functions = listed_functions(object.image());
-    return functions.empty() ? Calls() : walk(object, functions, {.instructions = 3'000'000}, argument_of);
+    std::vector<Name> takers;
+    for (const Slot& slot : object.image().slots()) {
+      if (argument_of(slot.symbol)) takers.emplace_back(slot.symbol);
+    }
+    if (!object.image().function_around(0)) return Calls();
+    return walk(object, code::functions_at(object, code::callers_of(object, takers)), {.instructions = 3'000'000},
+                argument_of);
   });
 }
 

@@ -15,6 +15,13 @@ using code::sign_extended;
 constexpr std::uint64_t word = 8;
 constexpr std::uint64_t longest_function = 4 << 20;
 
+/// The bytes that can be a call, a jump, or a ModR/M byte for [rip+x].
+constexpr auto may_lead_on = [] {
+  std::array<bool, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) table[byte] = (byte & 0xfc) == 0xe8 || (byte & 0xc7) == 0x05;
+  return table;
+}();
+
 bool starts_function(const Image& image, std::uint64_t address) {
   if (image.memory().code_at(address).empty()) return false;
   const auto range = image.function_around(address);
@@ -36,7 +43,11 @@ class Search {
     const Bytes code = rest.slice(0, std::min<std::uint64_t>({end - address, rest.size(), longest_function}));
     body_ = {address, address + code.size()};
     if (arch_ == Arch::x86_64) {
-      for (std::uint64_t at = 0; at < code.size(); ++at) search_x86_64(code, at);
+      for (std::uint64_t at = 0; at < code.size(); ++at) {
+        if (has_fixed_addresses_ || may_lead_on[static_cast<std::uint8_t>(code.text()[at])] ||
+            (at > 0 && code.text()[at - 1] == '\x0f'))
+          search_x86_64(code, at);
+      }
     } else {
       for (std::uint64_t at = 0; code.holds(at, 4); at += 4) search_aarch64(code, at);
     }
@@ -109,8 +120,7 @@ class Search {
   /// It is false for short jumps and branches, which too many stray bytes look like.
   void call(std::uint64_t target, bool may_be_unlisted) {
     if (image_.memory().code_at(target).empty()) return;
-    const std::uint64_t slot = code::stub_slot(image_, arch_, target);
-    if (slot != 0 && may_be_unlisted) {
+    if (const std::uint64_t slot = may_be_unlisted ? code::stub_slot(image_, arch_, target) : 0; slot != 0) {
       load(slot, found_.called, found_.calls);
     } else if (target >= body_.start && target < body_.end) {
       return;

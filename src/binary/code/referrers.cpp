@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "encodings.hpp"
 #include "linkclash/base/text.hpp"
@@ -22,22 +21,34 @@ bool block_may_refer(const char* bytes, char second, char third) {
   return hits != 0;
 }
 
+/// The processor does not fetch ahead across pages by itself.
+void fetch_ahead(const Bytes& code, std::uint64_t start) {
+  constexpr std::uint64_t distance = 2048, line = 64;
+  if (!code.holds(start, distance + block)) return;
+  for (std::uint64_t at = 0; at < block; at += line) __builtin_prefetch(code.text().data() + start + distance + at);
+}
+
 /// A call, a jump, a load and an lea all end in the distance from their end to the target.
-void search_x86_64(const Bytes& code, std::uint64_t address, std::span<const std::uint64_t> targets, Addresses& found) {
+/// With a `spread` of less than a block, whatever lies that close after a target counts too.
+void search_x86_64(const Bytes& code, std::uint64_t address, std::span<const std::uint64_t> targets,
+                   std::uint32_t spread, Addresses& found) {
   constexpr std::uint64_t cached = 128 * block;  // A part stays in the cache while each target is sought in it.
   for (std::uint64_t part = 0; part < code.size(); part += cached) {
     const std::uint64_t part_end = std::min<std::uint64_t>(part + cached, code.size());
     for (const std::uint64_t target : targets) {
       for (std::uint64_t start = part, end = 0; start < part_end; start = end) {
+        fetch_ahead(code, start);
         // Only the lowest byte of the distance changes within a block.
         const auto distance = static_cast<std::uint32_t>(target - (address + start + 4));
         end = std::min(start + (distance % block) + 1, part_end);
-        if (code.holds(start, block + 2) &&
-            !block_may_refer(code.text().data() + start, static_cast<char>(distance >> 8),
-                             static_cast<char>(distance >> 16)))
+        const auto may_hold = [&](std::uint32_t sought) {
+          return block_may_refer(code.text().data() + start, static_cast<char>(sought >> 8),
+                                 static_cast<char>(sought >> 16));
+        };
+        if (code.holds(start, block + 2) && !may_hold(distance) && (spread == 0 || !may_hold(distance + block)))
           continue;
         for (std::uint32_t at = 0; start + at < end && code.holds(start + at, 4); ++at) {
-          if (code.read<std::uint32_t>(start + at) + at == distance) found.push_back(address + start + at);
+          if (code.read<std::uint32_t>(start + at) + at - distance <= spread) found.push_back(address + start + at);
         }
       }
     }
@@ -45,7 +56,7 @@ void search_x86_64(const Bytes& code, std::uint64_t address, std::span<const std
 }
 
 void search_aarch64(const Bytes& code, std::uint64_t address, std::span<const std::uint64_t> targets,
-                    Addresses& found) {
+                    std::uint32_t spread, Addresses& found) {
   std::array<std::uint64_t, 32> pages{};
   for (std::uint64_t at = 0; code.holds(at, 4); at += 4) {
     const auto word = code.read<std::uint32_t>(at);
@@ -60,7 +71,8 @@ void search_aarch64(const Bytes& code, std::uint64_t address, std::span<const st
     } else if (is_ldr(word)) {
       target = page + ldr_offset(word);
     }
-    if (target != 0 && has(targets, target)) found.push_back(address + at);
+    const auto is_hit = [&](std::uint64_t sought) { return target - sought <= spread; };
+    if (target != 0 && std::ranges::any_of(targets, is_hit)) found.push_back(address + at);
   }
 }
 
@@ -84,9 +96,17 @@ std::uint64_t stub_around(const Object& object, std::uint64_t place, std::span<c
   return 0;
 }
 
+/// Most callers were linked near the function, which spares the search of a large file.
+bool is_called(const Object& object, std::uint64_t function) {
+  constexpr std::uint64_t near = 1 << 20;
+  return !referrers(object, std::array{function}, {function - std::min(function, near), function + near}).empty() ||
+         !callers_of(object, function).empty();
+}
+
 }  // namespace
 
-Addresses referrers(const Object& object, std::span<const std::uint64_t> targets, FunctionRange within) {
+Addresses referrers(const Object& object, std::span<const std::uint64_t> targets, FunctionRange within,
+                    std::uint32_t spread) {
   Addresses found;
   const FunctionRange listed = listed_code(object.image());
   for (const AddressSpace::Region& region : object.image().memory().regions()) {
@@ -94,7 +114,7 @@ Addresses referrers(const Object& object, std::span<const std::uint64_t> targets
     const std::uint64_t end = std::min({region.address + region.content.size(), listed.end, within.end});
     if (!region.executable || targets.empty() || start < region.address || start >= end) continue;
     const Bytes code = region.content.slice(start - region.address, end - start);
-    (object.header().arch == Arch::x86_64 ? search_x86_64 : search_aarch64)(code, start, targets, found);
+    (object.header().arch == Arch::x86_64 ? search_x86_64 : search_aarch64)(code, start, targets, spread, found);
   }
   std::ranges::sort(found);
   return found;
@@ -107,11 +127,22 @@ Addresses callers_of(const Object& object, std::span<const Name> symbols) {
   }
   Addresses places;
   Addresses stubs;
-  for (const std::uint64_t place : referrers(object, slots)) {
-    const std::uint64_t stub = stub_around(object, place, slots);
-    stub != 0 ? stubs.push_back(stub) : places.push_back(place);
-  }
-  for (const std::uint64_t place : referrers(object, stubs)) places.push_back(place);
+  const auto sort_out = [&](const Addresses& found) {
+    for (const std::uint64_t place : found) {
+      const std::uint64_t stub = stub_around(object, place, slots);
+      stub != 0 ? add_once(stubs, stub) : places.push_back(place);
+    }
+  };
+  // GNU ld puts the stubs first. With them known, one pass over the code finds the calls of both kinds.
+  constexpr std::uint64_t first_bytes = 2 << 20;
+  const FunctionRange listed = listed_code(object.image());
+  if (listed.end - listed.start > 4 * first_bytes) sort_out(referrers(object, slots, {0, listed.start + first_bytes}));
+  const std::size_t known = stubs.size();
+  Addresses targets = slots;
+  targets.insert(targets.end(), stubs.begin(), stubs.end());
+  places.clear();
+  sort_out(referrers(object, targets));
+  for (const std::uint64_t place : referrers(object, std::span(stubs).subspan(known))) places.push_back(place);
   std::ranges::sort(places);
   return places;
 }
@@ -143,9 +174,8 @@ Addresses strings_with(const Object& object, std::string_view text) {
   Addresses found;
   for (const std::string_view data : object.constant_data()) {
     for (std::size_t at = 0; found.size() < most; ++at) {
-      const void* hit = memmem(data.data() + at, data.size() - at, text.data(), text.size());
-      if (hit == nullptr) break;
-      at = static_cast<std::size_t>(static_cast<const char*>(hit) - data.data());
+      at = find_text(data, text, at);
+      if (at == std::string_view::npos) break;
       const char* start = data.data() + (data.rfind('\0', at) + 1);
       for (const AddressSpace::Region& region : object.image().memory().regions()) {
         const auto offset = static_cast<std::uint64_t>(start - region.content.text().data());
@@ -167,14 +197,15 @@ Addresses functions_using(const Object& object, std::string_view text) {
   for (const std::uint64_t place : Addresses(places)) {
     const FunctionRange part = object.image().function_around(place).value_or(FunctionRange());
     if (part.start == 0 || part.start == called) continue;
-    if (!callers_of(object, part.start).empty()) {
+    if (is_called(object, part.start)) {
       called = part.start;
       continue;
     }
-    Addresses labels;
-    for (std::uint64_t label = std::max(part.start, place - std::min(place, longest_block)); label < place; ++label)
-      labels.push_back(label);
-    for (const std::uint64_t jump : referrers(object, labels)) places.push_back(jump);
+    const std::uint64_t first_label = std::max(part.start, place - std::min(place, longest_block));
+    const auto spread = static_cast<std::uint32_t>(place - 1 - first_label);
+    if (first_label == place) continue;
+    for (const std::uint64_t jump : referrers(object, std::array{first_label}, everywhere, spread))
+      places.push_back(jump);
   }
   return functions_at(object, places);
 }

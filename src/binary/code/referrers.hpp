@@ -13,10 +13,10 @@ namespace linkclash::binary::code {
 
 constexpr FunctionRange everywhere{0, UINT64_MAX};
 
-/// Where the operands are, in order. Only the functions that the file lists are searched.
+/// Where the operands are, in order. Only the functions that the file lists are searched. An address up to
+/// `spread` bytes after a target counts too; that must be under 256.
 std::vector<std::uint64_t> referrers(const Object& object, std::span<const std::uint64_t> targets,
-                                     FunctionRange within = everywhere);
-
+                                     FunctionRange within = everywhere, std::uint32_t spread = 0);
 /// The same for the calls of symbols that the loader binds, whether or not they go through the linker's stubs.
 std::vector<std::uint64_t> callers_of(const Object& object, std::span<const Name> symbols);
 

@@ -16,7 +16,7 @@ Report report_of(Session& session, const std::string& side) {
   if (policy::is_saved_report(side)) return policy::read_report(side);
   Options options = session.options();
   options.targets = {side};
-  return full_report(session.audit(options), session.config());
+  return run_singly(session.start_audit(options), session);
 }
 
 int run_diff(Flags& flags, const report::Style& style) {

@@ -35,9 +35,11 @@ int run_scan(Flags& flags, const report::Style& style) {
   const bool reads_baseline = !baseline.empty() && !flags.no_baseline && flags.write_baseline.empty();
   std::vector<Finding> accepted = reads_baseline ? policy::read_baseline(baseline) : std::vector<Finding>();
 
-  audit::Audit& audit = flags.session.audit();
+  // The edits and the page's graph are made from the environments themselves.
+  const bool keeps_all = flags.fix || flags.diff || flags.gate.writes("html");
+  audit::Audit& audit = keeps_all ? flags.session.audit() : flags.session.start_audit(flags.session.options());
   policy::Filter filter(config, audit.rules(), policy::today());
-  Report report = full_report(audit, config);
+  Report report = keeps_all ? full_report(audit, config) : run_singly(audit, flags.session);
   report::Unchecked unchecked = report::unchecked_in(report);
   filter.apply(report);
   if (!flags.write_baseline.empty()) {

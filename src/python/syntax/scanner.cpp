@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
+#include "linkclash/base/text.hpp"
 #include "node.hpp"
 
 namespace linkclash::python {
@@ -20,12 +20,6 @@ constexpr CharacterSet set_of(std::string_view members) {
 
 /// All that matters in code that is being skipped.
 constexpr CharacterSet structure = set_of("\n#'\"()[]{}\\");
-
-std::size_t find_quickly(std::string_view text, std::string_view part, std::size_t from = 0) {
-  if (from >= text.size()) return npos;
-  const void* found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
-  return found != nullptr ? static_cast<std::size_t>(static_cast<const char*>(found) - text.data()) : npos;
-}
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
 bool is_quote(char character) { return character == '"' || character == '\''; }
@@ -200,11 +194,11 @@ bool may_name_loader(std::string_view text) {
       return true;
   }
   return std::ranges::any_of(std::array{"dlopen", "cdll", "_library(", ".load_extension("},
-                             [&](const char* part) { return find_quickly(text, part) != npos; });
+                             [&](const char* part) { return contains(text, part); });
 }
 
 bool mentions_word(std::string_view text, std::string_view word) {
-  for (std::size_t at = find_quickly(text, word); at != npos; at = find_quickly(text, word, at + 1)) {
+  for (std::size_t at = find_text(text, word); at != npos; at = find_text(text, word, at + 1)) {
     const std::size_t end = at + word.size();
     if ((at == 0 || !is_name_character(text[at - 1])) && (end == text.size() || !is_name_character(text[end])))
       return true;

@@ -83,7 +83,7 @@ std::string_view final_name(const Node& expression) {
   return named.is(Syntax::name) || named.is(Syntax::attribute) ? named.text() : std::string_view();
 }
 
-Source::Source(std::string_view path, Blob content) : path_(path) {
+Source::Source(std::string_view path, Blob content, int first_line) : path_(path), counted_line_(first_line) {
   if (content.data.size() > largest_source) {
     refuse("it is larger than 16 MiB, the limit for Python source");
   } else {

@@ -17,7 +17,7 @@ namespace linkclash::python {
 /// out, and the rest is kept. For one thread at a time.
 class Source {
  public:
-  Source(std::string_view path, Blob content);
+  Source(std::string_view path, Blob content, int first_line = 1);
 
   [[nodiscard]] Name path() const { return path_; }
   [[nodiscard]] std::string_view text() const { return content_.data; }
@@ -46,7 +46,7 @@ class Source {
   bool may_name_loader_ = false;
   // Lines are counted on demand, from the last place that was asked about.
   std::size_t counted_offset_ = 0;
-  int counted_line_ = 1;
+  int counted_line_;
 };
 
 }  // namespace linkclash::python
