@@ -122,7 +122,7 @@ void keep_own_programs(Found& found, const std::vector<Outline>& pythons, const 
     found.gaps.push_back(
         {.kind = Gap::Kind::unfollowed,
          .path = "/usr",
-         .reason = "is taken to hold only the system's programs, since RPM's and pacman's lists are not read",
+         .reason = "is taken to hold only the system's programs, since its list of packages cannot be read",
          .fix = "Install your own programs in /usr/local or /opt."});
   }
   std::erase_if(found.problems, [&](const Problem& problem) { return is_pythons(problem.path); });

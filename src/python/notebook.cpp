@@ -88,12 +88,8 @@ class CellLines {
 }  // namespace
 
 std::vector<Cell> notebook_cells(std::string_view content) {
-  // Outputs hold images, and are not needed.
-  const auto is_wanted = [](int, Json::parse_event_t event, const Json& parsed) {
-    return event != Json::parse_event_t::key ||
-           (parsed != "outputs" && parsed != "metadata" && parsed != "attachments");
-  };
-  const Json notebook = Json::parse(content, is_wanted, false);
+  // No callback drops the outputs: with one, the parser goes through all earlier cells at the end of each.
+  const Json notebook = Json::parse(content, nullptr, false);
   if (!notebook.is_object()) fail("not a notebook: it is not a JSON object");
   const auto cells = notebook.find("cells");
   if (cells == notebook.end() || !cells->is_array()) fail("not a notebook of format 4: it has no list of cells");

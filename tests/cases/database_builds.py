@@ -1,8 +1,9 @@
 """Builds with database clients and extensions. Each docstring starts with its report."""
 
-from cases.build_trees import APP_IN_PLACE, compilers, with_make
+from cases.build_trees import APP_IN_PLACE, with_make
+from cases.rust_builds import with_cargo
 from cases.scenario import ABORTS_OR_CRASHES, Scenarios, Trial, Variant
-from support import call, needs, write_files
+from support import needs
 
 SCENARIOS = Scenarios("Build trees, broken and repaired")
 
@@ -111,37 +112,29 @@ def build_rust_vendored_openssl_libpq(variant: Variant) -> Trial:
     lines = [f"rustc-link-search={folder}", f"rustc-link-lib={kind}=ssl", f"rustc-link-lib={kind}=crypto"]
     lines += [f"rustc-link-search={libpq}", "rustc-link-lib=dylib=pq"]
     lines += [f"rustc-link-arg=-Wl,--disable-new-dtags,-rpath,{libpq}"]
-    files = {
-        "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[workspace]\n',
-        "build.rs": "fn main() {" + "".join(f'println!("cargo:{line}");' for line in lines) + "}",
-        "src/main.rs": r"""
-            use std::io::{Read, Write};
-            extern "C" {
-                fn SSL_CTX_new(method: usize) -> usize;
-                fn TLSv1_2_method() -> usize;
-                fn PQconnectdb(settings: *const u8) -> usize;
-                fn PQfinish(connection: usize);
+    main = r"""
+        use std::io::{Read, Write};
+        extern "C" {
+            fn SSL_CTX_new(method: usize) -> usize;
+            fn TLSv1_2_method() -> usize;
+            fn PQconnectdb(settings: *const u8) -> usize;
+            fn PQfinish(connection: usize);
+        }
+        fn main() {
+            let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+            let port = listener.local_addr().unwrap().port();
+            let server = std::thread::spawn(move || {
+                let (mut client, _) = listener.accept().unwrap();
+                client.read_exact(&mut [0; 8]).unwrap();
+                client.write_all(b"S").unwrap();
+                client.read(&mut [0; 4096]).unwrap()
+            });
+            let settings = format!("host=127.0.0.1 port={port} user=app sslmode=require\0");
+            unsafe {
+                PQfinish(PQconnectdb(settings.as_ptr()));
+                assert!(SSL_CTX_new(TLSv1_2_method()) != 0);
             }
-            fn main() {
-                let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-                let port = listener.local_addr().unwrap().port();
-                let server = std::thread::spawn(move || {
-                    let (mut client, _) = listener.accept().unwrap();
-                    client.read_exact(&mut [0; 8]).unwrap();
-                    client.write_all(b"S").unwrap();
-                    client.read(&mut [0; 4096]).unwrap()
-                });
-                let settings = format!("host=127.0.0.1 port={port} user=app sslmode=require\0");
-                unsafe {
-                    PQfinish(PQconnectdb(settings.as_ptr()));
-                    assert!(SSL_CTX_new(TLSv1_2_method()) != 0);
-                }
-                assert!(server.join().unwrap() > 0, "no TLS greeting");
-            }
-        """,
-    }
-    write_files(variant.folder, files)
-    tools = {"RUSTC": rust / "bin/rustc", "CARGO_HOME": variant.folder.parent / "cargo", **compilers()}
-    linker = f"--config=target.x86_64-unknown-linux-gnu.linker='{needs('gcc')}'"
-    call(rust / "bin/cargo", "build", "--offline", linker, cwd=variant.folder, env=tools)
-    return Trial(["target/debug/app"], ["target"])
+            assert!(server.join().unwrap() > 0, "no TLS greeting");
+        }
+    """
+    return with_cargo(variant, rust, lines, main)

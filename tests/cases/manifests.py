@@ -1,4 +1,4 @@
-"""Gives each pinned set as a requirements file, and tries what `pin` names for each clash that a change has repaired."""
+"""Gives each pinned set as a requirements file, and tries what `pin` names for each clash that has a repair."""
 
 import argparse
 import dataclasses
@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from cases.case import Bench, Case, Miss
 from cases.installs import UV_PLATFORMS, installed
@@ -23,14 +24,14 @@ SAME_ERRORS = "as requirements, get the errors that they get when installed"
 REPAIRED = "work with the versions that `pin` names"
 
 
-def _json(bench: Bench, command: str, *arguments) -> dict:
+def _json(bench: Bench, command: str, *arguments: str | Path) -> Any:
     result = run(program(), command, "--no-config", "--format=json", *arguments, cwd=bench.folder, timeout=AN_HOUR)
     if not result.stdout:
         raise Miss(f"`{command}` ends with status {result.status}", result.stderr)
     return result.json
 
 
-def _errors(report: dict) -> list:
+def _errors(report: Any) -> list[tuple[str, list[str]]]:
     errors = [finding for finding in report["findings"] if finding["severity"] == "error"]
     return sorted((error["rule"], sorted(name.lower() for name in error["packages"])) for error in errors)
 
@@ -75,7 +76,8 @@ def main(arguments: Sequence[str]) -> None:
     store = Store(default_home(), keep=False)
     own_cache = default_home() / f"manifests-{os.getpid()}"
     os.environ.setdefault("UV_CACHE_DIR", str(own_cache))  # So that linkclash finds what the store has downloaded.
-    held, total = Counter(), Counter()
+    held: Counter[str] = Counter()
+    total: Counter[str] = Counter()
     for case in cases():
         if not any(fnmatch.fnmatch(case.name, pattern) for pattern in patterns):
             continue

@@ -53,3 +53,11 @@ def test_a_notebook(clashing, tmp_path):
     notebook = write(tmp_path / "study.ipynb", json.dumps({"cells": cells, "nbformat": 4}))
 
     assert scan(clashing, "--source", notebook).errors[0]["location"]["file"] == str(notebook)
+
+
+def test_a_notebook_finding_names_the_line_of_its_file(clashing, tmp_path):
+    cells = [{"cell_type": "code", "source": ["x = 1\n", f"import {name}\n"]} for name in ("jitter", "os", "shader")]
+    text = json.dumps({"cells": cells, "nbformat": 4}, indent=1)
+    line = scan(clashing, "--source", write(tmp_path / "study.ipynb", text)).errors[0]["location"]["line"]
+
+    assert "import shader" in text.splitlines()[line - 1]

@@ -46,7 +46,9 @@
 // From manifest/readers.hpp, which needs a library that is private to its stage.
 namespace linkclash::manifest {
 void read_pixi_lock(const std::string& subdir, Manifest& manifest);
-}
+std::string installable_pylock(const std::string& path, const std::string& folder,
+                               const std::vector<std::string>& left_out, Manifest& manifest);
+}  // namespace linkclash::manifest
 
 namespace linkclash::fuzz {
 namespace {
@@ -294,6 +296,7 @@ void manifest_file(std::string_view input) {
   }
   manifest::Manifest lock{.path = file};
   accepts([&] { manifest::read_pixi_lock("linux-64", lock); });
+  accepts([&] { manifest::installable_pylock(file, "/", {"alpha"}, lock); });
   accepts([&] { manifest::with_pins(input, {{"alpha", "2.0"}}); });
 }
 

@@ -60,6 +60,9 @@ def publish(folder):
         files = {f"{name}/{path}": content for path, content in built[kind].items()}
         wheel(folder / "simple" / name, name, files, version=version, tag=TAG)
     wheel(folder / "simple/gamma", "gamma", {"gamma.py": ""}, tag="py3-none-any", requires=["alpha<1.2"])
+    # Both own the file `cv.py`, and the later install keeps it.
+    for name in ("plain", "extended"):
+        wheel(folder / "simple" / name, name, {"cv.py": f"EDITION = '{name}'\n"}, tag="py3-none-any")
     moves_path = {"delta.pth": "import sys; sys.path.append('/nowhere')\n"}
     wheel(folder / "simple/delta", "delta", moves_path, tag="py3-none-any")
     write(folder / "simple/unbuilt/unbuilt-1.0.tar.gz", b"never opened")

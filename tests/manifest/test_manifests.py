@@ -87,6 +87,28 @@ def test_nothing_is_built_and_what_has_no_wheel_is_named(index, tmp_path):
     assert "unbuilt" in result.stdout and "./local" in result.stdout and "Audited requirements.txt" in result.stdout
 
 
+@pytest.mark.parametrize("order", [("plain", "extended"), ("extended", "plain")])
+def test_the_later_line_overwrites_the_earlier(index, tmp_path, venv, order):
+    for name in order:
+        call("uv", "pip", "install", "--python", venv.python, name, env=index.env)
+    path = write(tmp_path / "requirements.txt", "\n".join(order) + "\n")
+    [installed], [locked] = (index.run("scan", target, "--format=json").json["findings"] for target in (venv, path))
+
+    assert (locked["rule"], locked["message"]) == ("overwritten-file", installed["message"])
+
+
+def test_pins_that_contradict_their_packages_are_audited_but_never_pass(index, tmp_path):
+    files = {"clashes.txt": "alpha==1.3\nbeta==1.0\ngamma==1.0\n", "loose.txt": "alpha==1.3\ngamma\n"}
+    frozen, loose = (index.run("scan", name, cwd=write_files(tmp_path, files)) for name in files)
+
+    assert (frozen.status, "soname-collision" in frozen.stdout, "without dependencies" in frozen.stdout) == (
+        2,
+        True,
+        True,
+    )
+    assert (loose.status, "uv failed" in loose.stderr) == (2, True)
+
+
 def test_each_platform_is_an_environment(index, tmp_path):
     path = write(tmp_path / "requirements.txt", CLASH.replace("\n", " ; sys_platform == 'linux'\n"))
     result = index.run("scan", path, "--format=json", "--python-version=3.11", "--python-version=3.13")

@@ -40,3 +40,14 @@ def test_the_budget_ends_the_search(index, tmp_path):
     result = index.run("pin", write(tmp_path / "requirements.txt", "alpha==1.0\nbeta==2.0\n"), "--max-installs=1")
 
     assert (result.status, "budget" in result.stdout) == (1, True)
+
+
+def test_warnings_count_only_when_asked(index, tmp_path):
+    path = write(tmp_path / "requirements.txt", "alpha==1.0\nbeta==2.0\n")
+    config = write(tmp_path / "milder.toml", '[severity]\nsoname-collision = "warning"\n')
+    answers = [
+        index.run("pin", path, "--format=json", "--config", config, *options).json["changes"]
+        for options in ([], ["--fail-on=warning"])
+    ]
+
+    assert answers == [[], [{"package": "alpha", "from": "1.0", "to": "1.3"}]]

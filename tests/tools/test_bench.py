@@ -62,7 +62,7 @@ def test_a_failed_row_does_not_lose_the_table(capsys, monkeypatch, tmp_path):
 def test_rows_that_cannot_run_are_shown_as_skipped(capsys, monkeypatch):
     monkeypatch.setattr("shutil.which", {"cc": "cc"}.get)
     monkeypatch.setattr("os.sched_setaffinity", lambda *_: None)
-    options = ["--program", str(program()), "--packages", "1", "--runs", "1", "--wheel", "any.whl"]
+    options = ["--program", str(program()), "--scale", "0.01", "--runs", "1", "--wheel", "any.whl"]
     benchmark.measure(benchmark.parse(options))
     output = capsys.readouterr().out
     assert "skipped: auditwheel is not on PATH" in output

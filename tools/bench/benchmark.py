@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Callable, Iterator, Sequence
 
+from tools.bench.growth import GROWTHS
 from tools.bench.rows import MEGABYTE, Bench, Row, Skipped
-from tools.bench.scaling import NAMES
 from tools.commands import ROOT, Failure, output_of, say
 
 HEADINGS = ("Work", "Time", "Private memory", "Baseline", "Its time", "Ratio", "Target", "Holds")
@@ -21,6 +21,7 @@ HEADINGS = ("Work", "Time", "Private memory", "Baseline", "Its time", "Ratio", "
 # Real cases, each with the most that a scan may take of one import.
 PINNED = {"healthy-science": 0.1, "healthy-torch": 0.1, "h5py-netcdf4-fixed": 0.25}
 TO_REPAIR = "h5py-netcdf4"
+LARGEST_SCALE = 3  # Any larger runs out of names for the generated files.
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -38,13 +39,14 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     add("--libraries", type=Path, metavar="FOLDER", help="name its libraries to tree (default: the first environment)")
     add("--wheel", type=Path, metavar="FILE", help="scan it, against auditwheel show")
     add("--image", type=Path, metavar="FOLDER", help="scan this OCI folder, against tar xzf of its layers")
-    add("--packages", type=int, default=100, metavar="N", help="compare N generated packages with ten times N (100)")
+    add("--scale", type=float, default=1, metavar="X", help="make the generated inputs X times as large (1)")
+    add("--only", default="", metavar="TEXT", help="measure only the rows with this in their name")
     add("--runs", type=int, default=3, metavar="N", help="timed runs of each program (3)")
     add("--cores", type=int, default=2, metavar="N", help="keep every program to this many cores, on Linux (2)")
     parser.set_defaults(pins={})
     options = parser.parse_args(arguments)
-    if min(options.runs, options.cores, options.packages) < 1 or options.packages * 10 > len(NAMES):
-        parser.error(f"each N must be at least 1, and --packages at most {len(NAMES) // 10}")
+    if min(options.runs, options.cores) < 1 or not 0 < options.scale <= LARGEST_SCALE:
+        parser.error(f"each N must be at least 1, and --scale above 0 and at most {LARGEST_SCALE}")
     return options
 
 
@@ -75,7 +77,8 @@ def plan(bench: Bench, options: argparse.Namespace) -> Iterator[tuple[str, Calla
         yield f"`tree`, against `{baseline}`", tree
     yield "`scan` of a wheel", partial(bench.wheel, options.wheel) if options.wheel else partial(lacking, "--wheel")
     yield "`scan` of an image", partial(bench.image, options.image) if options.image else partial(lacking, "--image")
-    yield "`scan` of ten times the packages", partial(bench.growth, options.packages)
+    for growth in GROWTHS:
+        yield growth.work.format("many"), partial(bench.growth, growth, options.scale)
 
 
 def cells(row: Row) -> list[str]:
@@ -120,6 +123,8 @@ def measure(options: argparse.Namespace) -> None:
     rows, lines, failures = [], [], []
     with tempfile.TemporaryDirectory(prefix="linkclash-bench-") as scratch:
         for work, measure_row in plan(Bench(options.program.resolve(), Path(scratch), options.runs), options):
+            if options.only not in work:
+                continue
             say(f"timing {work}")
             try:
                 rows.append(measure_row())
@@ -130,6 +135,7 @@ def measure(options: argparse.Namespace) -> None:
                 lines.append([work, "failed"])
                 failures.append(f"{work}: {failure}")
     machine = f"{platform.system()} {platform.machine()}, cores: {cores}, load before the start: {load:.1f}"
-    print(f"{machine}, timed runs: {options.runs}.\n\n{table(HEADINGS, lines)}\n{stage_table(rows)}", end="")
+    stages = stage_table(rows[: len(options.environment) or 1])
+    print(f"{machine}, timed runs: {options.runs}.\n\n{table(HEADINGS, lines)}\n{stages}", end="")
     if failures:
         raise Failure("\n".join(failures))

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tools.bench import scaling
+from tools.bench.growth import Growth
 from tools.bench.measure import Command, Run, peak_private_bytes, run, side_by_side
 from tools.commands import Failure
 
@@ -156,14 +156,17 @@ class Bench:
         work = f"`scan` of a gzip image, {sum(layer.stat().st_size for layer in layers) / MEGABYTE:.0f} MB"
         return Row(work, ours, peak_private_bytes(scan), "`tar xzf`", theirs, 1)
 
-    def growth(self, packages: int) -> Row:
+    def growth(self, growth: Growth, scale: float) -> Row:
         if sys.platform != "linux":
-            raise Skipped("the generated packages are for Linux")
+            raise Skipped("the generated inputs are for Linux")
         program_named("cc")
-        environments = scaling.generate(self.scratch / "scaling", [packages * 10, packages])
-        large, small = (self.linkclash("scan", environment) for environment in environments)
-        ours, theirs = self.compare(large, small)
-        memory = peak_private_bytes(small) or 0
-        baseline = f"{packages} packages, in {memory / MEGABYTE:.0f} MB"
-        work = f"`scan` of {packages * 10} packages"
-        return Row(work, ours, peak_private_bytes(large), baseline, theirs, 12, 12 * memory)
+        size = max(1, round(growth.size * scale))
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            made = [growth.make(Path(folder, str(count)), count) for count in (size * 10, size)]
+            large, small = (self.linkclash(str(verb), *arguments) for verb, *arguments in made)
+            ours, theirs = self.compare(large, small)
+            memory = peak_private_bytes(small) or 0
+            baseline = f"{size}, in {memory / MEGABYTE:.0f} MB"
+            return Row(
+                growth.work.format(size * 10), ours, peak_private_bytes(large), baseline, theirs, 12, 12 * memory
+            )
