@@ -9,6 +9,7 @@
 #include "linkclash/base/parallel.hpp"
 #include "linkclash/base/path.hpp"
 #include "notebook.hpp"
+#include "path_sieve.hpp"
 
 namespace linkclash::python {
 namespace {
@@ -125,11 +126,12 @@ void Modules::State::prepare_test(Program& program) {
 void Modules::State::note_absent_imports(Source& source, const ModuleState& module, const ModuleState& script) {
   if (!searched.insert(&source).second) return;
   std::vector<std::string> path = target.python().module_path;
+  std::vector<Value> changed;
   bool is_path_known = true;
-  for (const Value& folders : {script.realm->path, module.realm->path}) {
+  for (const Value& folders : {script.realm->path, module.realm != script.realm ? module.realm->path : Value()}) {
     if (!folders.is_sequence()) continue;
     for (const Value& folder : folders.as<List>().items) {
-      if (folder.text().starts_with('/')) add_once(path, normal_path(folder.text()));
+      changed.push_back(folder);
       is_path_known =
           is_path_known && folder.is_pathlike() && (folder.text().empty() || folder.text().starts_with('/'));
     }
@@ -140,8 +142,11 @@ void Modules::State::note_absent_imports(Source& source, const ModuleState& modu
     add_once(path, folder);
     break;
   }
+  PathSieve sieve;
   const auto is_present = [&](std::string_view name) {
-    return finder.locate_top(path, name).exists() || finder.is_built_in(name) ||
+    std::vector<std::string> folders = sieve.folders_for(finder, changed, name);
+    folders.insert(folders.begin(), path.begin(), path.end());
+    return finder.locate_top(folders, name).exists() || finder.is_built_in(name) ||
            may_be_standard(target.python(), name) || analyser.imports.registered_module(name).is_bound();
   };
   for (environment::Gap& gap : absent_imports(source, is_present)) {

@@ -98,14 +98,15 @@ def test_the_later_line_overwrites_the_earlier(index, tmp_path, venv, order):
 
 
 def test_pins_that_contradict_their_packages_are_audited_but_never_pass(index, tmp_path):
-    files = {"clashes.txt": "alpha==1.3\nbeta==1.0\ngamma==1.0\n", "loose.txt": "alpha==1.3\ngamma\n"}
-    frozen, loose = (index.run("scan", name, cwd=write_files(tmp_path, files)) for name in files)
+    files = {
+        "clashing.txt": "alpha==1.3\nbeta==1.0\ngamma==1.0\n",
+        "sound.txt": "alpha==1.3\ngamma==1.0\n",
+        "loose.txt": "alpha==1.3\ngamma\n",
+    }
+    clashing, sound, loose = (index.run("scan", name, cwd=write_files(tmp_path, files)) for name in files)
 
-    assert (frozen.status, "soname-collision" in frozen.stdout, "without dependencies" in frozen.stdout) == (
-        2,
-        True,
-        True,
-    )
+    assert (clashing.status, "soname-collision" in clashing.stdout) == (1, True)
+    assert (sound.status, "without dependencies" in sound.stdout) == (2, True)
     assert (loose.status, "uv failed" in loose.stderr) == (2, True)
 
 

@@ -41,7 +41,8 @@ def shared_variables(folder: Path, count: int) -> Sequence[str | Path]:
     for name, size in (("alpha", 8), ("beta", 16)):
         lines = [
             f'asm(".globl f{n}, v{n}; .type f{n}, @function; .type v{n}, @object; .data; v{n}: .zero {size};'
-            f' .size v{n}, {size}; .text; f{n}: mov v{n}@GOTPCREL(%rip), %rax; jmp f{(n + 1) % count}@PLT");\n'
+            f" .size v{n}, {size}; .text; f{n}: mov v{n}@GOTPCREL(%rip), %rax; jmp f{(n + 1) % count}@PLT;"
+            f' .size f{n}, .-f{n}");\n'
             for n in range(count)
         ]
         library = scaling.compile_library(site / name / f"lib{name}.so", "".join(lines))

@@ -61,7 +61,8 @@ ModuleState& Registry::resolve_top(std::string_view name) {
   ModuleState& module = *usual->second;
   if (run_ == nullptr || !py_.realm().path.is_sequence() || module.is_standard) return module;
   if (module.realm == &py_.realm() && !py_.realm().forgot_itself) return module;
-  const Location location = target_.finder.locate_top(folders_in(py_.realm().path), name);
+  const std::vector<std::string> folders = sieve_.folders_for(target_.finder, py_.realm().path.as<List>().items, name);
+  const Location location = target_.finder.locate_top(folders, name);
   return !location.exists() || location.path == module.module.path ? module
                                                                    : module_at(name, location, nullptr, &py_.realm());
 }

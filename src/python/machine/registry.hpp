@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "../path_sieve.hpp"
 #include "part.hpp"
 
 namespace linkclash::python {
@@ -47,6 +48,7 @@ class Registry : public Part {
   std::deque<ModuleState> modules_;
   std::deque<Realm> realms_;
   std::map<std::string, ModuleState*, std::less<>> top_modules_;
+  PathSieve sieve_;
   std::map<std::pair<std::string, std::string>, ModuleState*> modules_by_file_;
   std::deque<ModuleState*> waiting_;  // Imported too deeply to run at once.
   std::deque<ModuleState*> unsurveyed_;
