@@ -83,7 +83,8 @@ class Grouper {
   }
 
   [[nodiscard]] bool have_met(std::size_t left, std::size_t right) const {
-    return std::ranges::any_of(groups_of_[left], [&](std::size_t group) { return has(groups_of_[right], group); });
+    return std::ranges::any_of(groups_of_[left],
+                               [&](std::size_t group) { return std::ranges::binary_search(groups_of_[right], group); });
   }
 
   /// Adds all that fit, and first those that are in no group yet.
@@ -115,7 +116,7 @@ class Grouper {
   Group bundles_;
   std::vector<std::size_t> name_of_;
   std::vector<std::size_t> tags_of_;
-  std::vector<std::vector<std::size_t>> groups_of_;
+  std::vector<std::vector<std::size_t>> groups_of_;  ///< Each is sorted.
   std::vector<Group> groups_;
 };
 
