@@ -7,6 +7,7 @@
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/host_files.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/base/toml_text.hpp"
 #include "readers.hpp"
 
 namespace linkclash::manifest {
@@ -72,7 +73,7 @@ std::string read_text(const std::string& path) {
 }
 
 toml::value read_toml(const std::string& path) {
-  auto parsed = toml::try_parse_str(read_text(path));
+  auto parsed = toml::try_parse_str(std::string(without_opening_comment(read_text(path))));
   if (parsed.is_ok()) return std::move(parsed.unwrap());
   // The parser's own message quotes the line, which may hold a credential.
   const toml::error_info& error = parsed.unwrap_err().front();

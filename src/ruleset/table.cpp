@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "linkclash/base/error.hpp"
+#include "linkclash/base/toml_text.hpp"
 #include "linkclash/ruleset/regex.hpp"
 #include "toml.hpp"
 
@@ -35,6 +36,7 @@ std::pair<std::size_t, std::size_t> place_of(const TomlValue& value) {
 }
 
 auto parse_toml(std::string_view text) {
+  text = without_opening_comment(text);
   return toml::try_parse<TomlTypes>(std::vector<unsigned char>(text.begin(), text.end()), "", toml::spec::v(1, 0, 0));
 }
 

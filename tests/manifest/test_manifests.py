@@ -69,6 +69,14 @@ def test_an_empty_lock_is_no_pass(index, tmp_path, name):
     assert (result.status, f"{name}: it is empty" in result.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("options", [[], [".", "--config"]], ids=["manifest", "configuration"])
+def test_an_opening_comment_in_latin_1_is_refused(index, tmp_path, options):
+    path = write(tmp_path / "uv.lock", "# Locked.\n# Café\nversion = 1\n".encode("latin-1"))
+    result = index.run("scan", *options, path, cwd=tmp_path)
+
+    assert (result.status, "uv.lock:2" in result.stderr) == (2, True)
+
+
 def test_diff_says_what_a_bump_adds_and_cures(index, tmp_path):
     write_files(tmp_path, {"good.txt": "alpha==1.0\nbeta==1.0\n", "bad.txt": CLASH})
 
