@@ -3,9 +3,9 @@
 
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
-#include <unordered_set>
 #include "linkclash/component/components.hpp"
 #include "string_search.hpp"
 

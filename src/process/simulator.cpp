@@ -1,11 +1,11 @@
 #include "linkclash/process/simulator.hpp"
 
 #include <deque>
+#include <ranges>
 #include <set>
 #include <tuple>
 #include <unordered_map>
 
-#include <ranges>
 #include "entry_finder.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/base/text.hpp"
