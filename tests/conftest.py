@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import Venv
+from support.index import serve
 
 # It builds the wheel, so it runs only when it is named.
 collect_ignore = ["package/test_installs.py"]
@@ -23,3 +24,10 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
 def venv(tmp_path: Path) -> Venv:
     """An empty virtual environment in tmp_path/venv."""
     return Venv(tmp_path / "venv")
+
+
+@pytest.fixture(scope="session")
+def index(tmp_path_factory):
+    """A package index on this machine, with releases that really clash."""
+    with serve(tmp_path_factory.mktemp("index")) as served:
+        yield served

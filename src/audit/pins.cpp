@@ -6,15 +6,13 @@
 #include <algorithm>
 #include <map>
 
-#include "linkclash/base/path.hpp"
+#include "candidates.hpp"
 
 namespace linkclash::audit {
 namespace {
 
-using manifest::Versions;
-using Errors = std::vector<Finding>;
-
 constexpr std::size_t most_releases = 64;
+constexpr std::string_view incomplete = "not all of it could be audited";
 
 struct State {
   Versions versions;
@@ -32,59 +30,22 @@ bool is_better(const Errors& after, const Errors& before) {
          std::ranges::all_of(after, [&](const Finding& left) { return is_among(left, before); });
 }
 
-manifest::Machine machine_of(const Subject& subject) {
-  manifest::Machine machine =
-      subject.provenance.installation ? subject.provenance.installation->machine : manifest::Machine();
-  const environment::Environment& environment = subject.environment();
-  if (environment.python->minor != 0)
-    machine.python = concat(environment.python->major, '.', environment.python->minor);
-  const Platform& platform = subject.binaries->platform;
-  if (machine.platform.empty() && !(environment.on_host && subject.catalog().sees_system()))
-    machine.platform =
-        concat(platform.arch == Arch::x86 ? "i686" : to_string(platform.arch), '-', loader::traits_of(platform).triple);
-  return machine;
+/// In another folder, the same cause may have another fingerprint.
+bool is_like_any(const Finding& finding, const Errors& known) {
+  return std::ranges::any_of(known, [&](const Finding& other) {
+    const auto is_named = [&](const std::string& package) { return has(other.packages, package); };
+    return other.rule == finding.rule && (finding.packages.empty() || std::ranges::any_of(finding.packages, is_named));
+  });
 }
 
 class Search {
  public:
-  Search(const Subject& subject, const PinSearch& search)
-      : search_(search),
-        machine_(machine_of(subject)),
-        manifest_(subject.provenance.installation ? subject.provenance.installation->manifest
-                                                  : manifest::Manifest{.path = "."}) {
-    for (const environment::Package& package : subject.environment().packages) {
-      if (package.manager == environment::Manager::conda)
-        fail("pin changes wheels, and conda installed ", package.name);
-      if (package.manager == environment::Manager::pip && !package.version.empty())
-        start_.emplace(normal_package_name(package.name), package.version);
-    }
-    for (const environment::Overlap& overlap : subject.environment().overlaps) {
-      for (const std::size_t index : overlap.intact)
-        add_once(overwriters_, normal_package_name(subject.environment().packages[index].name));
-    }
-    // An exact pin is what may change. Any other bound was declared, and holds.
-    for (auto* list : {&manifest_.requirements, &manifest_.constraints}) {
-      for (manifest::Requirement& each : *list) {
-        const std::size_t equals = each.text.find("==");
-        if (each.is_exact()) each.text.erase(equals, each.text.find(';') - equals);
-      }
-    }
-    const bool lists_every_platform =
-        manifest_.kind == manifest::Kind::uv_lock || manifest_.kind == manifest::Kind::pylock;
-    if (manifest_.kind == manifest::Kind::none || lists_every_platform) {
-      for (const auto& [name, version] : start_) requirements_.push_back(name);
-    } else {
-      for (const manifest::Requirement& each : manifest_.requirements) requirements_.push_back(each.text);
-    }
-    if (lists_every_platform || manifest_.kind == manifest::Kind::poetry_lock) {
-      for (manifest::Requirement& each : manifest::declared_beside(manifest_))
-        manifest_.constraints.push_back(std::move(each));
-    }
-    resolver_.emplace(manifest_, machine_, search.options.temp_dir);
-  }
+  Search(const Subject& subject, const PinSearch& search) : search_(search), candidates_(subject, search) {}
 
   Pins run(Errors errors) {
-    State state{start_, std::move(errors)};
+    const Versions& start = candidates_.present();
+    State state{start, std::move(errors)};
+    if (!candidates_.is_of_manifest() && !reproduce(state.errors)) return std::move(result_);
     while (!state.errors.empty()) {
       std::optional<State> next = improve(state);
       if (!next) return std::move(result_);
@@ -92,13 +53,33 @@ class Search {
     }
     result_.resolved = true;
     for (const auto& [name, version] : state.versions) {
-      const std::string from = start_.contains(name) ? start_.at(name) : "";
+      const std::string from = start.contains(name) ? start.at(name) : "";
       if (from != version) result_.changes.push_back({name, from, version});
     }
     return std::move(result_);
   }
 
  private:
+  /// A trial can judge only the errors that a fresh install of the present versions has too. Any others that this has
+  /// come from the scratch folder, and are left out of every trial.
+  bool reproduce(Errors& errors) {
+    constexpr std::string_view candidate = "a fresh install of the present versions";
+    std::optional<Errors> fresh = candidates_.errors_with(candidates_.present());
+    if (!fresh) {
+      record(candidate, incomplete);
+      return false;
+    }
+    const auto lost = std::ranges::find_if(errors, [&](const Finding& error) { return !is_like_any(error, *fresh); });
+    if (lost != errors.end()) {
+      record(candidate, concat("it lacks this finding, so try installing them again: ", lost->message));
+      return false;
+    }
+    Errors same;
+    for (Finding& error : *fresh) (is_like_any(error, errors) ? same : scratch_errors_).push_back(std::move(error));
+    errors = std::move(same);
+    return true;
+  }
+
   [[nodiscard]] static std::size_t distance(const State& from, const State& to) {
     return static_cast<std::size_t>(std::ranges::count_if(to.versions, [&](const auto& pin) {
       return from.versions.contains(pin.first) && from.versions.at(pin.first) != pin.second;
@@ -109,12 +90,15 @@ class Search {
     std::vector<std::string> suspects;
     for (const Finding& error : state.errors) {
       for (const std::string& package : error.packages) {
-        if (state.versions.contains(normal_package_name(package))) add_once(suspects, normal_package_name(package));
+        const std::string name = normal_package_name(package);
+        if (state.versions.contains(name) && candidates_.may_move(name)) add_once(suspects, name);
       }
     }
     // One that only an exact pin of another package holds can move only with that one.
     for (const std::string& suspect : std::vector(suspects)) {
-      for (const std::string& follower : pinners_of(state, suspect)) add_once(suspects, follower);
+      for (const std::string& follower : pinners_of(state, suspect)) {
+        if (candidates_.may_move(follower)) add_once(suspects, follower);
+      }
     }
     std::optional<State> best;
     for (const bool later : {true, false}) {
@@ -123,7 +107,8 @@ class Search {
         if (found && (!best || distance(state, *found) < distance(state, *best))) best = std::move(found);
         if (best && distance(state, *best) == 1) return best;
       }
-      if (!best && later && suspects.size() > 1) best = trial(state, latest_of(state, suspects));
+      if (!best && later && suspects.size() > 1 && !result_.is_out_of_budget)
+        best = trial(state, latest_of(state, suspects));
       if (best) return best;
     }
     return best;
@@ -142,8 +127,8 @@ class Search {
                                            std::size_t wanted) {
     std::vector<std::string>& known = releases_[{concat(package, ' ', state.versions.at(package)), later}];
     if (known.size() < wanted) {
-      for (std::string& more : resolver_->releases(package, known.empty() ? state.versions.at(package) : known.back(),
-                                                   later, wanted - known.size()))
+      for (std::string& more : candidates_.resolver().releases(
+               package, known.empty() ? state.versions.at(package) : known.back(), later, wanted - known.size()))
         known.push_back(std::move(more));
     }
     return known;
@@ -163,7 +148,7 @@ class Search {
       return trial(state, {{package, releases(state, package, later, steps)[steps - 1]}});
     };
     std::size_t failed = 0;
-    for (std::size_t steps = 1; steps <= most_releases; steps *= 2) {
+    for (std::size_t steps = 1; steps <= most_releases && !result_.is_out_of_budget; steps *= 2) {
       std::size_t works = std::min(steps, releases(state, package, later, steps).size());
       if (works == failed) break;
       std::optional<State> found = attempt(works);
@@ -179,13 +164,9 @@ class Search {
     return std::nullopt;
   }
 
-  /// Of packages that overwrite each other's files, the one with the latest turn keeps its own.
-  [[nodiscard]] std::ptrdiff_t turn_of(const std::string& package, const std::string& version) const {
-    if (manifest_.kind == manifest::Kind::none) {  // The user will install the changes over what is there.
-      if (!start_.contains(package) || start_.at(package) != version) return 2;
-      return has(overwriters_, package) ? 1 : 0;
-    }
-    return manifest_.position_of(package);
+  void record(std::string_view candidate, std::string_view outcome) {
+    result_.tried.push_back(concat(candidate, ": ", outcome));
+    search_.show_progress(result_.tried.back());
   }
 
   /// Nothing unless it removes an error and adds none.
@@ -194,48 +175,27 @@ class Search {
     if (result_.is_out_of_budget || wanted.empty()) return std::nullopt;
     std::vector<std::string> parts;
     for (const auto& [name, version] : wanted) parts.push_back(concat(name, ' ', version));
-    const auto record = [&](std::string_view outcome) {
-      result_.tried.push_back(concat(in_words(parts), ": ", outcome));
-      search_.show_progress(result_.tried.back());
-    };
-    const std::optional<Versions> versions = resolver_->resolve(requirements_, state.versions, wanted);
+    const std::string candidate = in_words(parts);
+    const std::optional<Versions> versions = candidates_.resolve(state.versions, wanted);
     if (!versions) {
-      record("the requirements forbid it");
+      record(candidate, "the requirements forbid it");
       return std::nullopt;
     }
     ++installs_;
-    manifest::Manifest pinned{.path = manifest_.path,
-                              .kind = manifest::Kind::requirements,
-                              .options = manifest_.options,
-                              .is_complete = true};
-    for (const auto& [name, version] : *versions) pinned.requirements.push_back({name, concat(name, "==", version)});
-    std::ranges::stable_sort(pinned.requirements, {}, [&](const manifest::Requirement& each) {
-      return turn_of(each.name, versions->at(each.name));
-    });
-    // What comes from a file or a URL has no other release.
-    for (const manifest::Requirement& each : manifest_.requirements) {
-      if (contains(each.text, ".whl")) pinned.requirements.push_back(each);
-    }
-    const manifest::Installation installed = manifest::install(std::move(pinned), machine_, search_.options.temp_dir);
-    Audit audit(search_.options, binary::Reader::mapped, &installed);
-    audit.run();
-    Errors errors = search_.errors_of(audit);
-    if (!installed.manifest.omissions.empty() || !audit.report().complete()) {
-      record("not all of it could be audited");
+    std::optional<Errors> errors = candidates_.errors_with(*versions);
+    if (!errors) {
+      record(candidate, incomplete);
       return std::nullopt;
     }
-    record(errors.empty() ? "nothing is left"
-                          : concat(counted(errors.size(), "finding"), " left: ", errors.front().message));
-    return is_better(errors, state.errors) ? std::optional(State{*versions, std::move(errors)}) : std::nullopt;
+    std::erase_if(*errors, [&](const Finding& error) { return is_among(error, scratch_errors_); });
+    record(candidate, errors->empty() ? "nothing is left"
+                                      : concat(counted(errors->size(), "finding"), " left: ", errors->front().message));
+    return is_better(*errors, state.errors) ? std::optional(State{*versions, std::move(*errors)}) : std::nullopt;
   }
 
   const PinSearch& search_;
-  manifest::Machine machine_;
-  manifest::Manifest manifest_;
-  Versions start_;
-  std::vector<std::string> overwriters_;
-  std::vector<std::string> requirements_;
-  std::optional<manifest::Resolver> resolver_;
+  Candidates candidates_;
+  Errors scratch_errors_;
   std::map<std::pair<std::string, bool>, std::vector<std::string>> releases_;
   std::size_t installs_ = 0;
   Pins result_;

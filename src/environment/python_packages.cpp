@@ -30,7 +30,7 @@ std::string take_field(std::string_view& line) {
 Requirement parse_requirement(std::string_view text) {
   const std::size_t marker = std::min(text.find(';'), text.size());
   return {normal_package_name(text.substr(0, text.find_first_of(" \t;([<>=!~@"))),
-          contains(text.substr(marker), "extra")};
+          contains(text.substr(marker), "extra"), std::string(text)};
 }
 
 /// The name and version in the folder's name serve when the metadata lacks them.

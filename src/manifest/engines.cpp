@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -109,12 +110,22 @@ std::vector<std::string> uv_pip(std::string_view command, const Manifest& manife
                                     "--color=never",
                                     "--only-binary=:all:",
                                     concat("--directory=", beside(manifest.path, "."))};
-  if (!machine.python.empty()) words.push_back(concat("--python-version=", machine.python));
+  // uv takes "3.9" for 3.9.0, which many packages refuse. Users mean a late one.
+  if (!machine.python.empty())
+    words.push_back(
+        concat("--python-version=", machine.python, std::ranges::count(machine.python, '.') == 1 ? ".99" : ""));
   if (!machine.platform.empty()) words.push_back(concat("--python-platform=", machine.platform));
   // A lock has settled which index each version comes from.
   if (manifest.is_complete || manifest.kind == Kind::uv_lock || manifest.kind == Kind::pylock)
     words.emplace_back("--index-strategy=unsafe-first-match");
   return words;
+}
+
+std::vector<std::string> any_python() { return {"--system", "--python=3"}; }
+
+std::string about_lock(const std::string& complaint, const std::string& path) {
+  static const Regex copy(R"([^\s`]*\.tmp-linkclash-\w+/pylock\.toml)");
+  return erase_matches(complaint, copy, path);
 }
 
 std::string package_without_wheel(const std::string& complaint) {

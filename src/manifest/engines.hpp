@@ -44,6 +44,13 @@ Reply run_engine(std::vector<std::string> command, const Scratch& scratch);
 /// `uv pip` with a command, for the machine. uv finds the settings of the manifest's project.
 std::vector<std::string> uv_pip(std::string_view command, const Manifest& manifest, const Machine& machine);
 
+/// The options that let uv work with the first Python that it finds. It would otherwise ask every one on PATH for the
+/// version wanted, which takes ten seconds with pyenv.
+std::vector<std::string> any_python();
+
+/// A complaint about the scratch copy of a lock, as one about the file that the user has.
+std::string about_lock(const std::string& complaint, const std::string& path);
+
 /// The package that a complaint says has no wheel to install, or empty.
 std::string package_without_wheel(const std::string& complaint);
 

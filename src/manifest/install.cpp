@@ -52,6 +52,12 @@ class Installer {
     if (reply.status != 0) fail(command.front(), " failed: ", reply.complaint);
   }
 
+  void target(const std::string& site) {
+    result_.site = site;
+    place_ = any_python();
+    place_.push_back(concat("--target=", site));
+  }
+
   /// With this machine's own Python, the audit sees its standard library and its system, as it would once installed.
   void make_place() {
     const Machine& machine = result_.machine;
@@ -65,8 +71,9 @@ class Installer {
                   "--directory=/",  // Away from any .python-version, and from uv's cache, where it refuses to work.
                   prefix};
     if (!machine.python.empty()) venv.push_back(concat("--python=", machine.python));
-    if (is_this_machine(machine) && run_engine(venv, scratch_).status == 0) {
+    if (machine.interpreter.empty() && is_this_machine(machine) && run_engine(venv, scratch_).status == 0) {
       result_.folder = prefix;
+      result_.site = fs::directory_iterator(prefix + "/lib")->path() / "site-packages";
       place_ = {concat("--python=", prefix, "/bin/python")};
       return;
     }
@@ -74,7 +81,12 @@ class Installer {
     result_.folder =
         version.empty() ? concat(prefix, "/site-packages") : concat(prefix, "/lib/python", version, "/site-packages");
     fs::create_directories(result_.folder);
-    place_ = {"--system", concat("--target=", result_.folder)};
+    target(result_.folder);
+    if (machine.interpreter.empty()) return;
+    fs::create_directories(prefix + "/bin");
+    fs::create_symlink(machine.interpreter, prefix + "/bin/python");
+    scratch_.write("env/pyvenv.cfg", {concat("home = ", dir_name(machine.interpreter)), concat("version = ", version)});
+    result_.folder = prefix;
   }
 
   void install_conda() {
@@ -99,7 +111,7 @@ class Installer {
       wheel_python_ = name.substr(7, name.find('.', 9) - 7);
       if (!subdir.starts_with("win")) site = concat(result_.folder, "/lib/python", wheel_python_, "/site-packages");
     }
-    place_ = {"--system", concat("--target=", site)};
+    target(site);
   }
 
   /// uv knows its own lock best. It wants a project beside it, of which only the name matters.
@@ -162,7 +174,7 @@ class Installer {
       }
       const std::string package = package_without_wheel(reply.complaint);
       if (package.empty() && take_pins_as_they_are(reply)) continue;
-      if (package.empty() || has(left_out, package)) fail("uv failed: ", reply.complaint);
+      if (package.empty() || has(left_out, package)) fail("uv failed: ", about_lock(reply.complaint, manifest_.path));
       left_out.push_back(package);
       const Location* where = manifest_.place_of(package);
       manifest_.omissions.push_back({package, "has no wheel for this Python and platform",
@@ -201,7 +213,7 @@ void Installation::install_in_order(Words packages) const {
 Installation install(Manifest manifest, const Machine& machine, const std::string& temp_dir) {
   if (machine.python.find_first_not_of("0123456789.") != std::string::npos)
     fail("--python-version takes a number such as 3.12, not '", machine.python, "'");
-  Installation result{std::move(manifest), machine, {}, make_scratch(temp_dir)};
+  Installation result{.manifest = std::move(manifest), .machine = machine, .scratch = make_scratch(temp_dir)};
   result.is_for_this_machine = is_this_machine(machine) && !contains(machine.platform, "manylinux");
   try {
     Installer(result).run();

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <toml.hpp>
 
 #include "linkclash/base/bytes.hpp"
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/host_files.hpp"
 #include "linkclash/base/path.hpp"
-#include "linkclash/base/toml_text.hpp"
 #include "readers.hpp"
 
 namespace linkclash::manifest {
@@ -70,15 +70,6 @@ std::string read_text(const std::string& path) {
   if (has_utf16_mark(bytes)) bytes = from_utf16(bytes, path);
   if (contains(bytes, {"\0", 1})) fail(path, ": it is not text");
   return replace_all(replace_all(without_mark(bytes), "\r\n", "\n"), "\r", "\n");
-}
-
-toml::value read_toml(const std::string& path) {
-  auto parsed = toml::try_parse_str(std::string(without_opening_comment(read_text(path))));
-  if (parsed.is_ok()) return std::move(parsed.unwrap());
-  // The parser's own message quotes the line, which may hold a credential.
-  const toml::error_info& error = parsed.unwrap_err().front();
-  fail(path, ':', error.locations().empty() ? 1 : error.locations().front().first.first_line_number(),
-       ": it is not valid TOML");
 }
 
 std::string beside(const std::string& file, std::string_view path) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <toml.hpp>
 
 #include "linkclash/manifest/manifest.hpp"
 
@@ -10,7 +9,6 @@ namespace linkclash::manifest {
 
 /// In UTF-8, with no byte order mark and with LF for line ends. PowerShell's `pip freeze >` writes UTF-16.
 std::string read_text(const std::string& path);
-toml::value read_toml(const std::string& path);
 /// An absolute path, from the folder of `file`.
 std::string beside(const std::string& file, std::string_view path);
 

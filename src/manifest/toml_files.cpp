@@ -1,14 +1,25 @@
 // pyproject.toml, and the locks of uv, Poetry and PEP 751.
 #include <algorithm>
+#include <toml.hpp>
 
 #include "linkclash/base/error.hpp"
 #include "linkclash/base/path.hpp"
+#include "linkclash/base/toml_text.hpp"
 #include "readers.hpp"
 
 namespace linkclash::manifest {
 namespace {
 
 using toml::find_or;
+
+toml::value read_toml(const std::string& path) {
+  auto parsed = toml::try_parse_str(std::string(without_opening_comment(read_text(path))));
+  if (parsed.is_ok()) return std::move(parsed.unwrap());
+  // The parser's own message quotes the line, which may hold a credential.
+  const toml::error_info& error = parsed.unwrap_err().front();
+  fail(path, ':', error.locations().empty() ? 1 : error.locations().front().first.first_line_number(),
+       ": it is not valid TOML");
+}
 
 Location place_in(const std::string& path, const toml::value& value) {
   return {path, static_cast<int>(value.location().first_line_number())};

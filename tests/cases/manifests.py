@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from cases.case import Bench, Case, Miss
-from cases.installs import UV_PLATFORMS, installed
+from cases.installs import UV_PLATFORMS, installed, linux_python
 from cases.pins import Broken, Healthy, PinnedSet, pinned_sets
 from cases.runner import outcome_of
 from cases.store import AN_HOUR, Store, default_home
@@ -24,10 +24,13 @@ SAME_ERRORS = "as requirements, get the errors that they get when installed"
 REPAIRED = "work with the versions that `pin` names"
 
 
-def _json(bench: Bench, command: str, *arguments: str | Path) -> Any:
-    result = run(program(), command, "--no-config", "--format=json", *arguments, cwd=bench.folder, timeout=AN_HOUR)
+def _json(bench: Bench, pinned: PinnedSet, *arguments: str | Path) -> Any:
+    env = {}
+    if pinned.system == "linux":  # Findings depend on the interpreter, and uv takes the first on PATH.
+        env["PATH"] = f"{linux_python(bench.store, pinned.python).parent}:{os.environ['PATH']}"
+    result = run(program(), *arguments, "--no-config", "--format=json", cwd=bench.folder, env=env, timeout=AN_HOUR)
     if not result.stdout:
-        raise Miss(f"`{command}` ends with status {result.status}", result.stderr)
+        raise Miss(f"`{arguments[0]}` ends with status {result.status}", result.stderr)
     return result.json
 
 
@@ -41,14 +44,14 @@ def _compare(pinned: PinnedSet, bench: Bench) -> None:
     machine = [f"--python-version={pinned.python}"]
     if pinned.system != "linux":
         machine.append(f"--python-platform={UV_PLATFORMS[pinned.platform]}")
-    expected = _errors(_json(bench, "scan", installed(bench.store, pinned)))
-    if (found := _errors(_json(bench, "scan", requirements, *machine))) != expected:
+    expected = _errors(_json(bench, pinned, "scan", installed(bench.store, pinned)))
+    if (found := _errors(_json(bench, pinned, "scan", requirements, *machine))) != expected:
         raise Miss("the errors differ", f"installed: {expected}\nas requirements: {found}")
 
 
 def _try_pins(clash: Broken, bench: Bench) -> None:
     options = [f"--fail-on={clash.least}", *source_option(clash, bench)]
-    answer = _json(bench, "pin", installed(bench.store, clash), *options)
+    answer = _json(bench, clash, "pin", installed(bench.store, clash), *options)
     if not answer["changes"]:
         raise Miss("sees nothing to change" if answer["resolved"] else "finds no versions", answer)
     changes = {change["package"]: f"{change['package']}=={change['to']}" for change in answer["changes"]}

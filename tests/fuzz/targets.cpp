@@ -38,17 +38,11 @@
 #include "linkclash/source/digest.hpp"
 #include "linkclash/source/image.hpp"
 #include "manifest/engines.hpp"
+#include "manifest/readers.hpp"
 #include "memory_tree.hpp"
 #include "python/cython_table.hpp"
 #include "python/syntax/source.hpp"
 #include "source/spool.hpp"
-
-// From manifest/readers.hpp, which needs a library that is private to its stage.
-namespace linkclash::manifest {
-void read_pixi_lock(const std::string& subdir, Manifest& manifest);
-std::string installable_pylock(const std::string& path, const std::string& folder,
-                               const std::vector<std::string>& left_out, Manifest& manifest);
-}  // namespace linkclash::manifest
 
 namespace linkclash::fuzz {
 namespace {

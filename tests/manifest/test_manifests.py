@@ -168,3 +168,15 @@ def test_a_manifest_for_this_machine_is_audited_with_its_system(index, tmp_path,
     result = index.run("scan", "requirements.txt", "-fjson", *options, cwd=tmp_path, env={"UV_PYTHON": sys.executable})
 
     assert os.confstr("CS_GNU_LIBC_VERSION") in result.json["environments"][0]["description"]
+
+
+def test_an_error_names_the_lock_and_not_its_scratch_copy(index, tmp_path):
+    result = index.run(
+        "scan",
+        write(
+            tmp_path / "pylock.toml",
+            'lock-version = "1.0"\n[[packages]]\nname = "alpha"\nwheels = [{ size = "big" }]\n',
+        ),
+    )
+
+    assert (result.status, "uv failed" in result.stderr, ".tmp-linkclash" in result.stderr) == (2, True, False)

@@ -51,3 +51,30 @@ def test_warnings_count_only_when_asked(index, tmp_path):
     ]
 
     assert answers == [[], [{"package": "alpha", "from": "1.0", "to": "1.3"}]]
+
+
+def changes(index, target):
+    return {change["package"]: change["to"] for change in index.run("pin", target, "--format=json").json["changes"]}
+
+
+def test_a_package_that_no_index_has_stays_and_its_bounds_hold(index, venv):
+    install(index, venv, "alpha==1.0", "beta==2.0")
+    venv.install("unbuilt", {"unbuilt.py": ""}, version="1.0")
+    assert changes(index, venv) == {"alpha": "1.3"}
+
+    venv.install("app", {"app.py": "import alpha, beta"}, requires=["alpha<1.2"])
+    assert changes(index, venv) == {"beta": "1.0"}
+
+
+def test_a_wheel_from_a_file_is_audited_in_each_trial_and_never_moved(index, venv):
+    install(index, venv, next((index.folder / "simple/alpha").glob("alpha-1.0-*")), "beta==2.0")
+
+    assert changes(index, venv) == {"beta": "1.0"}
+
+
+def test_an_error_that_no_version_causes_moves_none(index, venv):
+    install(index, venv, "--link-mode=copy", "alpha==1.0")
+    (venv.site / "alpha/libshared.so.1").unlink()
+    result = index.run("pin", venv)
+
+    assert (result.status, "installing them again" in " ".join(result.stdout.split())) == (1, True)

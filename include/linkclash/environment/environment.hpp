@@ -27,6 +27,7 @@ struct PackageFile {
 struct Requirement {
   std::string name;       ///< Normalised.
   bool optional = false;  ///< Only for an extra.
+  std::string text;       ///< As Requires-Dist has it, with its bounds; empty for any other record.
 };
 
 struct Package {

@@ -11,10 +11,11 @@
 
 namespace linkclash::manifest {
 
-/// Either may be empty, for this machine's.
+/// Each may be empty, for this machine's.
 struct Machine {
   std::string python;
   std::string platform;
+  std::string interpreter;  ///< The Python to audit with, which is never run.
 };
 
 class Scratch;
@@ -23,6 +24,7 @@ struct Installation {
   Manifest manifest;  ///< Its omissions include the packages that turned out to have no wheel.
   Machine machine;
   std::string folder;  ///< To audit.
+  std::string site;    ///< Where the wheels went.
   std::shared_ptr<const Scratch> scratch;
   bool is_for_this_machine = false;  ///< So it meets this system's libraries, even if that Python is not installed.
   std::vector<std::string> wheel_command;  ///< What installed the wheels; empty if there are none.
@@ -47,6 +49,11 @@ class Resolver {
   /// The releases after a version, or before it, nearest first.
   std::vector<std::string> releases(const std::string& package, const std::string& version, bool later,
                                     std::size_t most);
+  /// The packages of which the index has no wheel in that version.
+  std::vector<std::string> lacking(const Versions& versions);
+  /// A requirement by which uv takes a package in this version, with these needs, and asks no index for it.
+  [[nodiscard]] std::string stand_in(const std::string& package, const std::string& version,
+                                     const std::vector<std::string>& needs) const;
   /// What satisfies the requirements with `wanted`, and keeps as much of `current` as it can. Nothing if none does.
   std::optional<Versions> resolve(const std::vector<std::string>& requirements, const Versions& current,
                                   const Versions& wanted);

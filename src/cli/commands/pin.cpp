@@ -43,7 +43,9 @@ std::string as_text(const audit::Pins& pins, const manifest::Manifest* manifest,
     return page.text();
   }
   if (pins.changes.empty()) {
-    page.line("There is no error, so there is nothing to change.", report::Tone::good);
+    page.line(concat("There is no ", least == Severity::error ? "error" : "error or warning",
+                     ", so there is nothing to change."),
+              report::Tone::good);
     if (least == Severity::error) page.line("With --fail-on warning, pin removes warnings too.");
     return page.text();
   }

@@ -1,15 +1,17 @@
 """A package index on this machine, with releases that really clash."""
 
+import contextlib
 import functools
 import hashlib
 import http.server
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import pytest
-
-from support import elf, linkclash, needs, wheel, write
+from support import Result, elf, linkclash, needs, wheel, write
+from support.tools import Argument, Variables
 
 TAG = "cp38-abi3-manylinux_2_17_x86_64"
 # alpha and beta each bundle libshared.so.1, and the first to be loaded serves both.
@@ -29,25 +31,25 @@ RELEASES = {
 class Index:
     url: str
     folder: Path
-    env: dict
+    env: Variables
 
-    def run(self, *arguments, env=None, **options):
+    def run(self, *arguments: Argument, env: Variables | None = None, **options: Any) -> Result:
         return linkclash(*arguments, env={**self.env, **(env or {})}, **options)
 
 
 class Handler(http.server.SimpleHTTPRequestHandler):
-    def do_GET(self):
+    def do_GET(self) -> None:
         if self.path.startswith("/refuses"):
             self.send_error(403)
         else:
             super().do_GET()
 
-    def log_message(self, *arguments):
+    def log_message(self, format: str, *arguments: Any) -> None:
         pass
 
 
-def publish(folder):
-    built = {}
+def publish(folder: Path) -> None:
+    built: dict[str, dict[str, str | Path]] = {}
     for kind, functions in {"old": ["first"], "new": ["first", "second"]}.items():
         source = "".join(f"int {name}(void) {{ return 0; }}" for name in functions)
         library = elf.shared(folder / kind / "libshared.so.1", source)
@@ -75,14 +77,13 @@ def publish(folder):
         write(project / "index.html", "\n".join(links))
 
 
-@pytest.fixture(scope="session")
-def index(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("index")
+@contextlib.contextmanager
+def serve(folder: Path) -> Iterator[Index]:
     publish(folder)
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}"
-    env = {
+    env: Variables = {
         "LINKCLASH_UV": needs("uv"),
         "UV_DEFAULT_INDEX": f"{url}/simple",
         "UV_INDEX_URL": f"{url}/simple",
