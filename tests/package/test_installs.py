@@ -45,15 +45,15 @@ def home(tmp_path_factory):
     install("tools", "auditwheel", "build")
     if not FROM_A_CLONE:
         call(sys.executable, ROOT / "dev", "wheel", f"--wheel-dir={home / 'dist'}", timeout=AN_HOUR)
-        install("wheel", "pytest", *home.glob("dist/*.whl"))
+        install("wheel", "pytest", f"{next(home.glob('dist/*.whl'))}[uv]")
         return home
 
     call("git", "clone", "--quiet", ROOT, checkout)
     build = [home / "tools/bin/pyproject-build", "--sdist", "--wheel", "--outdir", home / "dist", checkout]
     call(*build, env=variables, timeout=AN_HOUR)
-    install("wheel", "pytest", *home.glob("dist/*.whl"))
-    install("sdist", "pytest", *home.glob("dist/*.tar.gz"))
-    install("git", "pytest", f"git+{checkout.as_uri()}")
+    install("wheel", "pytest", f"{next(home.glob('dist/*.whl'))}[uv]")
+    install("sdist", "pytest", f"{next(home.glob('dist/*.tar.gz'))}[uv]")
+    install("git", "pytest", f"linkclash[uv] @ git+{checkout.as_uri()}")
     shutil.rmtree(checkout)
     return home
 
@@ -74,6 +74,15 @@ def test_the_program_finds_the_samples_clashes(home, way):
 def test_the_api_runs_the_bundled_program(home, way):
     code = "import linkclash; print(*linkclash.scan('samples/soname-collision').errors[0].safe_order)"
     assert installed(home, way, "python", "-c", code).stdout == "router planner\n"
+
+
+@every_way
+def test_pin_works_with_the_uv_of_the_extra(home, way, index, tmp_path):
+    requirements = write(tmp_path / "requirements.txt", "alpha==1.0\nbeta==2.0\n")
+    env = {**index.env, "PATH": home / "bin", "LINKCLASH": ""}
+    del env["LINKCLASH_UV"]
+    result = run(home / way / "bin/linkclash", "pin", requirements, "--format=json", cwd=tmp_path, env=env)
+    assert result.json["changes"] == [{"package": "alpha", "from": "1.0", "to": "1.3"}], result
 
 
 @every_way
