@@ -1,6 +1,7 @@
 // Wheels and conda packages: what each one installs, and which of them can be installed together.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,13 +43,12 @@ using Group = std::vector<const Bundle*>;
 
 struct Grouping {
   std::vector<Group> groups;
-  std::vector<Gap> gaps;  ///< Say so, if some bundles that could be installed together share no group.
+  std::vector<Gap> gaps;           ///< Say so, if some bundles that could be installed together share no group.
+  std::set<const Bundle*> common;  ///< Those that tell no group from another.
 };
 
 /// Groups that one Python could install, with one bundle of each distribution. Each bundle is in at least one.
 Grouping group_bundles(Group bundles);
-/// Keeps the groups' total size in proportion to the number of bundles, and adds a gap if that leaves any out.
-void thin_out(Grouping& grouping);
 
 /// Reads a conda package's info/index.json and info/paths.json.
 void describe_conda_package(std::string_view index, std::string_view paths, Bundle& bundle);

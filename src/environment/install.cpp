@@ -1,6 +1,5 @@
 #include "install.hpp"
 
-#include <map>
 #include <set>
 
 #include "files.hpp"
@@ -22,21 +21,10 @@ std::string labels_of(const Group& group) {
   return in_words(labels, 3);
 }
 
-using GroupCounts = std::map<const Bundle*, std::size_t>;
-
-/// How many groups each bundle is in.
-GroupCounts count_groups(const std::vector<Group>& groups) {
-  GroupCounts counts;
-  for (const Group& group : groups) {
-    for (const Bundle* bundle : group) ++counts[bundle];
-  }
-  return counts;
-}
-
 /// The bundles that some other group lacks; all of them if there are none.
-Group distinguishing(const Group& group, const GroupCounts& counts, std::size_t group_count) {
+Group distinguishing(const Group& group, const std::set<const Bundle*>& common) {
   Group varying = group;
-  std::erase_if(varying, [&](const Bundle* bundle) { return counts.at(bundle) == group_count; });
+  std::erase_if(varying, [&](const Bundle* bundle) { return common.contains(bundle); });
   return varying.empty() ? group : varying;
 }
 
@@ -188,16 +176,11 @@ void add_problems(const BundleSet& set, Outline& outline) {
 std::vector<Outline> install_alone(const std::vector<BundleSet>& sets) {
   std::vector<Outline> outlines;
   for (const BundleSet& set : sets) {
-    Grouping grouping = group_bundles(bundles_in(set));
-    auto& [groups, gaps] = grouping;
+    auto [groups, gaps, common] = group_bundles(bundles_in(set));
     if (groups.empty()) groups.emplace_back();
-    const GroupCounts counts = count_groups(groups);
-    std::vector<std::string> names;
-    for (const Group& group : groups) names.push_back(labels_of(distinguishing(group, counts, groups.size())));
-    thin_out(grouping);
     for (const Group& group : groups) {
       Outline& outline = outlines.emplace_back(outline_alone(group));
-      outline.name = names[static_cast<std::size_t>(&group - groups.data())];
+      outline.name = labels_of(distinguishing(group, common));
       if (!set.name.empty()) outline.name = groups.size() == 1 ? set.name : concat(set.name, " (", outline.name, ')');
       if (outline.name.empty()) outline.name = set.problems.empty() ? set.gaps.front().path : set.problems.front().path;
       if (&group != groups.data()) continue;
@@ -223,8 +206,7 @@ std::vector<Outline> install_over(const std::vector<Outline>& pythons, const std
       Group fitting = bundles_in(set);
       std::erase_if(fitting, [&](const Bundle* bundle) { return !bundle->fits({tag}); });
       for (const Bundle* bundle : fitting) installed.insert(bundle->normal_name);
-      Grouping grouping = group_bundles(fitting);
-      thin_out(grouping);
+      const Grouping grouping = group_bundles(fitting);
       for (const Group& group : grouping.groups) outlines.push_back(outline_over(outline, base, group));
       if (!grouping.groups.empty()) add_gaps(grouping.gaps, outlines.back());
     }
