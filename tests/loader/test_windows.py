@@ -42,6 +42,18 @@ def test_python_searches_added_folders_and_not_the_path(tmp_path, python, is_fou
     assert ["codec.dll" in finding["message"] for finding in report.errors] == ([] if is_found else [True])
 
 
+def test_a_path_made_from_the_standard_librarys_place_is_known_without_one(tmp_path):
+    python = """
+        import ctypes, os
+        os.environ["PATH"] = os.path.dirname(__file__) + ";" + os.path.dirname(os.__file__)
+        ctypes.CDLL("codec.dll", winmode=0)
+        """
+    files = {"alpha/__init__.py": python, "alpha/codec.dll": pe.library(tmp_path / "codec.dll", "f")}
+    result = linkclash("simulate", wheel(tmp_path, "alpha", files, tag=TAG), "--import", "alpha")
+
+    assert "alpha/codec.dll" in result.stdout
+
+
 @pytest.mark.parametrize("name", ["KERNEL32.dll", "api-ms-win-crt-heap-l1-1-0.dll", "python312.dll"])
 def test_the_system_provides(tmp_path, name):
     assert not scan(package(tmp_path, "alpha", pe.library(tmp_path / name, "f"), ["f"], place=None)).problems

@@ -56,6 +56,12 @@ Value base_prefix(Analyser& py, const Call& call) {
   return py.target().python().base_prefix.empty() ? prefix(py, call) : known_path(py.target().python().base_prefix);
 }
 
+/// Packages find the standard library's folder by it. A target with none still gets a path, which leads to no file.
+Value os_file(Analyser& py, const Call& /*call*/) {
+  const auto& python = py.target().python();
+  return py.heap.text(concat(python.stdlib.empty() ? python.prefix + "/lib/python" : python.stdlib, "/os.py"));
+}
+
 Value install_path(Analyser& py, const Call& call) {
   const auto& python = py.target().python();
   const std::string_view name = call.at(0, "name").text();
@@ -179,6 +185,7 @@ Value absent(Analyser& /*py*/, const Call& /*call*/) { return Value::unbound(); 
 constexpr NamedModel models[] = {
     {"sys.platform", [](Analyser& py, const Call&) { return by_system(py, "linux", "darwin", "win32"); }, when_read},
     {"os.name", [](Analyser& py, const Call&) { return by_system(py, "posix", "posix", "nt"); }, when_read},
+    {"os.__file__", os_file, when_read},
     {"sys.byteorder",
      [](Analyser& py, const Call&) {
        const Arch arch = py.target().platform.arch;
