@@ -2,7 +2,7 @@
 
     python -m tools.mutate FOLDER... [--count 10000] [--seed 1] [--program build/linkclash]
 
-Small ELF files, Mach-O files and wheels are taken from the folders. The same seed and files give the same copies.
+Small ELF, Mach-O and PE files, and wheels, are taken from the folders. The same seed and files give the same copies.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ from tools.commands import ROOT
 MAGICS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ")
 EDGE_VALUES = (0, 1, 0x7F, 0xFF, 0xFFFF, 2**31 - 1, 2**31, 2**32 - 1, 2**63, 2**64 - 1)
 # A scan holds one kind, since a process has one platform.
-KINDS = ("wheels", "ELF files", "Mach-O files", "ELF files")
+KINDS = ("wheels", "ELF files", "Mach-O files", "PE files")
 COPIES_IN_A_SCAN = 50
 SECONDS_FOR_A_SCAN = 120
 
@@ -37,7 +37,7 @@ def originals(folders: list[Path], largest: int) -> Iterator[Path]:
     for top in folders:
         for folder, _, names in sorted(os.walk(top)):
             for name in sorted(names):
-                if name in seen or not (name.endswith((".whl", ".dylib", ".so")) or ".so." in name):
+                if name in seen or not (name.endswith((".whl", ".dylib", ".so", ".dll", ".pyd")) or ".so." in name):
                     continue
                 path = Path(folder, name)
                 if path.is_file() and path.stat().st_size <= largest:
