@@ -21,8 +21,11 @@ void store(const Option& option, const std::vector<std::string>& values) {
       continue;
     }
     std::vector<std::string>& list = *std::get<std::vector<std::string>*>(option.into);
-    if (!option.commas) list.push_back(value);
-    for (const std::string_view item : option.commas ? split(value, ',') : std::vector<std::string_view>()) {
+    if (!option.commas) {
+      list.push_back(value);
+      continue;
+    }
+    for (const std::string_view item : split(value, ',')) {
       if (!trim(item).empty()) list.emplace_back(trim(item));
     }
   }

@@ -67,8 +67,7 @@ void add_group(Command& command, const std::string& group, std::vector<Option> o
 Option Session::targets_argument() {
   return {"TARGET", "",
           "An environment, interpreter, wheel, conda package, manifest, lock file, folder, build tree, binary or "
-          "image. With none: the "
-          "configuration's targets, the active environment, or that of python3",
+          "image. With none: the configuration's targets, the active environment, or that of python3",
           &flags_.targets};
 }
 

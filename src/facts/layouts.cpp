@@ -33,8 +33,6 @@ Layout layout_by_names(const LayoutBreak& known, const binary::Object& object) {
 
 }  // namespace
 
-std::span<const LayoutBreak> layout_breaks(const Context& context) { return context.rules.runtimes.layout_breaks; }
-
 const Layout& layout_of(const Context& context, const LayoutBreak& known, const loader::File& file) {
   return context.memo.of(std::pair(&known, &file), [&] {
     if (file.object == nullptr) return Layout();

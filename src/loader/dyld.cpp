@@ -290,11 +290,9 @@ class Dyld final : public Model {
       if (const Binding winner = coalesce(map, from, reference.name, end); winner.to != none) return winner;
       if (reference.defined) return {nullptr, from, &reference};
     }
-    if (depends_on_process(*node.file, reference) && reference.ordinal <= 0) {
-      return reference.ordinal == binary::main_executable ? exported_by(map, 0, reference.name)
-                                                          : flat(map, from, reference, end);
-    }
-    if (!node.file->object->header().two_level) return flat(map, from, reference, end);
+    if (reference.ordinal == binary::main_executable) return exported_by(map, 0, reference.name);
+    const bool names_no_library = reference.ordinal <= 0 && depends_on_process(*node.file, reference);
+    if (names_no_library || !node.file->object->header().two_level) return flat(map, from, reference, end);
     return exported_by(map, reference.ordinal == binary::self ? from : need_of(node, reference.ordinal),
                        reference.name);
   }

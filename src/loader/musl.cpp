@@ -36,10 +36,7 @@ bool means_c_library(std::string_view name) {
 
 /// The release, which musl keeps as a string of its own: "1.2.3" or "1.2.4_git20230717". Empty when none is found.
 std::string_view musl_version(std::string_view c_library) {
-  constexpr std::string_view start(
-      "\0"
-      "1.",
-      3);
+  constexpr std::string_view start("\0001.", 3);  // A NUL, and then "1.".
   for (std::size_t at = c_library.find(start); at != std::string_view::npos; at = c_library.find(start, at + 1)) {
     std::string_view text = c_library.substr(at + 1, 16);
     text = text.substr(0, text.find_first_not_of("0123456789."));

@@ -7,9 +7,7 @@
 namespace linkclash::loader {
 namespace {
 
-bool is_export(const binary::Symbol& symbol) {
-  return (symbol.defined || symbol.reexported) && symbol.linkage != binary::Linkage::local;
-}
+bool is_export(const binary::Symbol& symbol) { return symbol.defined || symbol.reexported; }
 
 }  // namespace
 

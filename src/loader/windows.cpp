@@ -43,19 +43,25 @@ class Windows final : public Model {
 
   Site& opener(const Map& map, Site& caller, OpenFlags flags) override {
     const auto& python = files().environment().python;
-    const bool is_old =
+    // Before 3.8, Python used the old search too.
+    const bool searches_path =
         flags.searches_path || (python && python->major == 3 && python->minor != 0 && python->minor < 8);
-    std::string key = is_old ? concat("path ", map.path) : "";
-    for (const Name added : is_old ? std::vector<Name>() : map.added_folders) key += concat(added, '\n');
+    std::string key = searches_path ? concat("path ", map.path) : "";
+    if (!searches_path) {
+      for (const Name added : map.added_folders) key += concat(added, '\n');
+    }
     const auto [known, is_new] = openers_.try_emplace({caller.program, key});
     Site& site = known->second;
     if (!is_new) return site;
     site = {.file = caller.program->file, .path = caller.program->path, .program = caller.program};
-    site.run_path = is_old ? path_folders(map.path.empty() ? variable("PATH") : map.path.view()) : start_folders_;
+    if (searches_path) {
+      site.run_path = path_folders(map.path.empty() ? variable("PATH") : map.path.view());
+      path_openers_.insert(&site);
+      return site;
+    }
+    site.run_path = start_folders_;
     // The last folder to be added is searched first.
-    for (const Name added : is_old ? std::vector<Name>() : map.added_folders)
-      site.run_path.insert(site.run_path.begin(), folder(added));
-    if (is_old) old_openers_.insert(&site);
+    for (const Name added : map.added_folders) site.run_path.insert(site.run_path.begin(), folder(added));
     return site;
   }
 
@@ -89,6 +95,8 @@ class Windows final : public Model {
   }
 
  private:
+  using Listings = std::map<std::string, std::unordered_map<std::string, std::string>>;
+
   Folders run_path(const Site& /*site*/) override { return {}; }
 
   References unresolved(const Map& map, Index from) override {
@@ -96,13 +104,13 @@ class Windows final : public Model {
     std::vector<const File*> key = {node.file};
     for (const Resolution& need : node.needs) {
       key.push_back(need.file);
+      if (need.index == none) continue;
       // Those are where its forwarders may lead.
-      for (const Resolution& next :
-           need.index != none ? std::span(map.node(need.index).needs) : std::span<const Resolution>())
-        key.push_back(next.file);
+      for (const Resolution& next : map.node(need.index).needs) key.push_back(next.file);
     }
     const auto [known, is_new] = unresolved_.try_emplace(std::move(key));
-    for (const binary::Symbol& symbol : is_new ? node.file->object->symbols() : std::span<const binary::Symbol>()) {
+    if (!is_new) return known->second;
+    for (const binary::Symbol& symbol : node.file->object->symbols()) {
       if (!symbol.defined && symbol.linkage != binary::Linkage::weak && bind(map, from, symbol).to == none)
         known->second.push_back(&symbol);
     }
@@ -117,17 +125,24 @@ class Windows final : public Model {
     return result;
   }
 
-  bool try_in(Search& search, const std::string& path, std::string_view name, FoundBy how) {
+  /// A folder's names, by their lower case.
+  const Listings::value_type& listing_of(const std::string& path) {
     const auto [listing, is_new] = listings_.try_emplace(path);
+    if (!is_new) return *listing;
     try {
-      for (source::DirectoryEntry& entry : is_new ? files().tree().list(path) : std::vector<source::DirectoryEntry>())
+      for (source::DirectoryEntry& entry : files().tree().list(path))
         listing->second.emplace(lower(entry.name), std::move(entry.name));
     } catch (const Error&) {
       listing->second.clear();  // The walk has reported it.
     }
-    search.note_place(listing->first);
-    const auto found = listing->second.find(std::string(name));
-    return found != listing->second.end() && search.try_file(join_path(path, found->second), how);
+    return *listing;
+  }
+
+  bool try_in(Search& search, const std::string& path, std::string_view name, FoundBy how) {
+    const auto& [place, names] = listing_of(path);
+    search.note_place(place);
+    const auto found = names.find(std::string(name));
+    return found != names.end() && search.try_file(join_path(path, found->second), how);
   }
 
   bool try_each(Search& search, const Folders& folders, std::string_view name, FoundBy how) {
@@ -160,7 +175,7 @@ class Windows final : public Model {
     while (root->parent != nullptr) root = root->parent;
     const Site* caller = opened ? &requester : root->caller;
     const Site& program = *requester.program;
-    const bool is_old = caller == nullptr || old_openers_.contains(caller);
+    const bool searches_path = caller == nullptr || path_openers_.contains(caller);
     const Folders listed = caller != nullptr ? caller->run_path : path_folders(variable("PATH"));
     if (is_known_dll(name) && try_system(search, name, program)) return;
     if (!opened && try_in(search, std::string(dir_name(root->path)), name,
@@ -169,8 +184,9 @@ class Windows final : public Model {
     if (program.file->object != nullptr &&
         try_in(search, std::string(dir_name(program.path)), name, FoundBy::application_folder))
       return;
-    if (!is_old && try_each(search, listed, name, FoundBy::added_folder)) return;
-    if (try_system(search, name, program) || (is_old && try_each(search, listed, name, FoundBy::library_path))) return;
+    if (!searches_path && try_each(search, listed, name, FoundBy::added_folder)) return;
+    if (try_system(search, name, program) || (searches_path && try_each(search, listed, name, FoundBy::library_path)))
+      return;
     assume_provided(search, name);
   }
 
@@ -198,9 +214,9 @@ class Windows final : public Model {
 
   Folders start_folders_;
   std::map<std::pair<const Site*, std::string>, Site> openers_;
-  std::set<const Site*> old_openers_;
+  std::set<const Site*> path_openers_;
   std::map<std::vector<const File*>, std::vector<const binary::Symbol*>> unresolved_;
-  std::map<std::string, std::unordered_map<std::string, std::string>> listings_;  ///< From each name in lower case.
+  Listings listings_;
 };
 
 }  // namespace

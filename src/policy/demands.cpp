@@ -194,7 +194,7 @@ class Enforcer {
       if (!file->in_target) continue;
       std::vector<std::string_view> exports;
       for (const binary::Symbol& symbol : file->object->symbols()) {
-        if (symbol.defined && symbol.linkage != binary::Linkage::local) exports.push_back(symbol.name.view());
+        if (symbol.defined) exports.push_back(symbol.name.view());
       }
       const std::vector<std::string_view> forbidden = matching_symbols(demand_.symbols, exports);
       if (forbidden.empty()) continue;

@@ -33,7 +33,7 @@ bool is_standard_inline(const Context& context, const Symbol& symbol) {
 bool is_harmless(const Context& context, const loader::Definition& offer, const loader::Definition& own) {
   if (!is_standard_inline(context, *offer.symbol) || !is_standard_inline(context, *own.symbol)) return false;
   if (facts::family_of(context, own.symbol->name) != nullptr) return false;
-  return std::ranges::none_of(facts::layout_breaks(context), [&](const facts::LayoutBreak& known) {
+  return std::ranges::none_of(context.rules.runtimes.layout_breaks, [&](const facts::LayoutBreak& known) {
     return facts::layouts_differ(context, known, *offer.file, *own.file) && known.covers(own.symbol->name);
   });
 }

@@ -12,8 +12,7 @@ namespace linkclash::binary {
 struct LibraryLoad {
   std::string_view name;  ///< Empty when it is computed.
   OpenFlags flags;        ///< Those that are set on every path.
-  bool has_known_flags = false;
-  bool at_load = false;  ///< Initialisers or module set-up lead there. Always true in a program.
+  bool at_load = false;   ///< Initialisers or module set-up lead there. Always true in a program.
 
   friend bool operator==(const LibraryLoad&, const LibraryLoad&) = default;
 };

@@ -69,7 +69,7 @@ struct Header {
   friend bool operator==(const Header&, const Header&) = default;
 };
 
-enum class Linkage : std::uint8_t { global, weak, unique, local };
+enum class Linkage : std::uint8_t { global, weak, unique };
 /// Mach-O records no types: a symbol in a section of code is a function.
 enum class SymbolType : std::uint8_t { unknown, function, data, tls };
 

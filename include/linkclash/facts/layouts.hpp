@@ -16,7 +16,6 @@ struct Layout {
   std::string evidence;  ///< What it was built with: "GCC 4.8.2".
 };
 
-std::span<const LayoutBreak> layout_breaks(const Context& context);
 const Layout& layout_of(const Context& context, const LayoutBreak& known, const loader::File& file);
 /// Whether the files are known to be on different sides of the break.
 bool layouts_differ(const Context& context, const LayoutBreak& known, const loader::File& one,

@@ -59,7 +59,7 @@ std::vector<LibraryLoad> windows_loads(const Object& object) {
   std::vector<LibraryLoad> loads;
   // A delay import is loaded by the old search, when one of its functions is first called.
   for (const Need& need : object.header().needs) {
-    if (need.weak && !need.reexport) loads.push_back({need.name, {.searches_path = true}, true});
+    if (need.weak && !need.reexport) loads.push_back({need.name, {.searches_path = true}});
   }
   std::optional<CallTree> at_load;
   for (const std::string_view function : {"LoadLibraryA", "LoadLibraryW", "LoadLibraryExA", "LoadLibraryExW"}) {
@@ -75,7 +75,6 @@ std::vector<LibraryLoad> windows_loads(const Object& object) {
       if (!name.empty() && !at_load) at_load = call_tree(object, load_roots(object));
       add_once(loads, LibraryLoad{name,
                                   {.searches_path = (mode & search_flags) == 0},
-                                  true,
                                   !name.empty() && at_load->depths.contains(site.function)});
     }
   }
@@ -115,7 +114,7 @@ std::vector<LibraryLoad> library_loads(const Object& object) {
     const OpenFlags flags = flags_in(mode.set_bits, object.header().format);
     // A null name asks for the program itself.
     if (name.number == 0 || (flags.noload && !flags.global)) continue;
-    add_once(loads, LibraryLoad{name.text, flags, mode.number.has_value(), runs_at_load(site)});
+    add_once(loads, LibraryLoad{name.text, flags, runs_at_load(site)});
   }
   return loads;
 }

@@ -3,6 +3,7 @@
 
 #include "../release.hpp"
 #include "linkclash/component/evidence.hpp"
+#include "linkclash/facts/null_exports.hpp"
 #include "linkclash/facts/platforms.hpp"
 
 namespace linkclash::check {
@@ -40,12 +41,6 @@ std::vector<Name> exports_of(const File& file, const Wanted& is_wanted) {
   }
   std::ranges::sort(names, std::less<>());
   return names;
-}
-
-/// Some linkers leave the C++ functions that they discard in the export table, at address 0. The names of symbol
-/// versions are absolute and 0 too, but they are not mangled.
-bool is_null_function(const Symbol& symbol) {
-  return symbol.absolute && symbol.value == 0 && symbol.name.view().starts_with("_Z");
 }
 
 /// Whether a second copy is likely to be in the process, or to do harm when it is.
@@ -91,7 +86,7 @@ void audit_wheel(const Context& context, const facts::Wheel& wheel, Hazards& haz
   std::map<std::string, Leak> libraries;
   for (const File* file : wheel.files()) {
     if (wheel.promise_for(*file) == nullptr || file->object->header().kind != binary::ObjectKind::shared) continue;
-    if (auto names = exports_of(*file, is_null_function); !names.empty()) null_functions.add(*file, names, true);
+    if (auto names = exports_of(*file, facts::is_null); !names.empty()) null_functions.add(*file, names, true);
     if (find_libraries(context, *file, libraries) || !facts::is_extension_module(*file)) continue;
     std::vector<Name> names = exports_of(*file, [&](const Symbol& symbol) {
       return component::is_own_definition(symbol) && context.components.library_of(symbol.name) == nullptr;

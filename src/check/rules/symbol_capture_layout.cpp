@@ -41,7 +41,7 @@ void inspect(const Context& context, const process::Process& process, Hazards& h
   for (const facts::Meeting& meeting : facts::meetings_in(context, process)) {
     // These were tested together, and this check cannot show that an object passes between them.
     if (meeting.is_habitual) continue;
-    for (const facts::LayoutBreak& known : facts::layout_breaks(context)) {
+    for (const facts::LayoutBreak& known : context.rules.runtimes.layout_breaks) {
       std::vector<Name> captured;
       for (const facts::Diversion& diversion : meeting.diversions) {
         // The layout is known only of the victim's own instances.

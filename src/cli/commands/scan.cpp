@@ -1,4 +1,3 @@
-#include <utility>
 #include "../coverage.hpp"
 #include "../fix.hpp"
 #include "../gate.hpp"
@@ -51,7 +50,7 @@ int run_scan(Flags& flags, const report::Style& style) {
   if (flags.diff)
     return exit_status(fix_imports(audit, report, true) > 0 ? found : passed, unchecked, config.allow_incomplete);
   // The report is of the source as it is afterwards.
-  if (std::exchange(flags.fix, false) && fix_imports(audit, report, false) > 0) {
+  if (flags.fix && fix_imports(audit, report, false) > 0) {
     audit::Audit& again = flags.session.audit(flags.session.options());
     report = full_report(again, config);
     filter.apply(report);

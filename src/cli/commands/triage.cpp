@@ -56,8 +56,9 @@ int run_triage(Flags& flags, const report::Style& style) {
   diagnose::CrashLog log = diagnose::read_log(read_tail(flags.log), patterns);
   const std::vector<audit::Subject*> subjects = open_subjects(flags.session);
   std::vector<diagnose::Suspect> suspects;
-  for (audit::Subject* subject : log.clues.empty() ? std::vector<audit::Subject*>() : subjects) {
-    const auto scripts = subject->loads->scripts;
+  for (audit::Subject* subject : subjects) {
+    if (log.clues.empty()) break;
+    const auto& scripts = subject->loads->scripts;
     for (diagnose::Suspect& suspect : diagnose::gather_suspects(*subject->trials, subject->findings, scripts)) {
       const auto print_of = [](const diagnose::Suspect& other) { return other.finding.fingerprint; };
       if (!has(suspects, suspect.finding.fingerprint, print_of)) suspects.push_back(std::move(suspect));
