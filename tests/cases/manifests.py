@@ -18,14 +18,14 @@ from cases.pins import Broken, Healthy, PinnedSet, pinned_sets
 from cases.runner import outcome_of
 from cases.store import AN_HOUR, Store, default_home
 from cases.wheel_cases import run_python, source_option
-from support import program, run, write
+from support import needs, program, run, write
 
 SAME_ERRORS = "as requirements, get the errors that they get when installed"
 REPAIRED = "work with the versions that `pin` names"
 
 
 def _json(bench: Bench, pinned: PinnedSet, *arguments: str | Path) -> Any:
-    env = {}
+    env = {"LINKCLASH_UV": needs("uv")}
     if pinned.system == "linux":  # Findings depend on the interpreter, and uv takes the first on PATH.
         env["PATH"] = f"{linux_python(bench.store, pinned.python).parent}:{os.environ['PATH']}"
     result = run(program(), *arguments, "--no-config", "--format=json", cwd=bench.folder, env=env, timeout=AN_HOUR)
