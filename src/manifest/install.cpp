@@ -33,6 +33,18 @@ bool is_this_machine(const Machine& machine) {
   return subdir_of(machine.platform) == subdir_of("") && !contains(machine.platform, "musl");
 }
 
+Reply run_installer(const Words& command, const Installation& installation) {
+  Words lent;
+  for (const auto& [link, folder] : installation.lent_names) {
+    if (fs::exists(fs::symlink_status(link))) continue;
+    fs::create_symlink(folder, link);
+    lent.push_back(link);
+  }
+  Reply reply = run_engine(command, *installation.scratch);
+  for (const std::string& link : lent) fs::remove(link);
+  return reply;
+}
+
 class Installer {
  public:
   explicit Installer(Installation& result) : result_(result), manifest_(result.manifest), scratch_(*result.scratch) {}
@@ -52,41 +64,55 @@ class Installer {
     if (reply.status != 0) fail(command.front(), " failed: ", reply.complaint);
   }
 
-  void target(const std::string& site) {
-    result_.site = site;
-    place_ = any_python();
-    place_.push_back(concat("--target=", site));
+  /// Returns the name of its folder in lib, such as python3.12, or nothing if this machine has no such Python.
+  [[nodiscard]] std::string make_venv(const std::string& folder, const std::string& python) const {
+    Words command = {"uv",
+                     "venv",
+                     "--quiet",
+                     "--no-project",
+                     "--no-config",
+                     "--no-python-downloads",
+                     "--directory=/",  // Away from any .python-version, and from uv's cache, where it refuses to work.
+                     folder};
+    if (!python.empty()) command.push_back(concat("--python=", python));
+    if (run_engine(command, scratch_).status != 0) return {};
+    return fs::directory_iterator(folder + "/lib")->path().filename();
+  }
+
+  /// `--target` would put a wheel's data files in site-packages, where no run path finds them. `--prefix` names its
+  /// folders after the Python that uv works with, so those names are lent to the folders of the version wanted.
+  void place_under(const std::string& prefix, const std::string& version) {
+    const std::string helper = scratch_.path("helper");
+    const std::string helpers_folder = make_venv(helper, "3");
+    if (helpers_folder.empty()) fail("uv finds no Python 3 to work with");
+    const std::string folder = version.empty() ? helpers_folder : concat("python", version);
+    result_.site = concat(prefix, "/lib/", folder, "/site-packages");
+    fs::create_directories(result_.site);
+    result_.lent_names = {{concat(prefix, "/lib/", helpers_folder), folder}, {prefix + "/lib64", "lib"}};
+    place_ = {concat("--python=", helper, "/bin/python"), concat("--prefix=", prefix)};
   }
 
   /// With this machine's own Python, the audit sees its standard library and its system, as it would once installed.
   void make_place() {
     const Machine& machine = result_.machine;
     const std::string prefix = scratch_.path("env");
-    Words venv = {"uv",
-                  "venv",
-                  "--quiet",
-                  "--no-project",
-                  "--no-config",
-                  "--no-python-downloads",
-                  "--directory=/",  // Away from any .python-version, and from uv's cache, where it refuses to work.
-                  prefix};
-    if (!machine.python.empty()) venv.push_back(concat("--python=", machine.python));
-    if (machine.interpreter.empty() && is_this_machine(machine) && run_engine(venv, scratch_).status == 0) {
-      result_.folder = prefix;
-      result_.site = fs::directory_iterator(prefix + "/lib")->path() / "site-packages";
-      place_ = {concat("--python=", prefix, "/bin/python")};
-      return;
+    result_.folder = prefix;
+    if (machine.interpreter.empty() && is_this_machine(machine)) {
+      if (const std::string folder = make_venv(prefix, machine.python); !folder.empty()) {
+        result_.site = concat(prefix, "/lib/", folder, "/site-packages");
+        place_ = {concat("--python=", prefix, "/bin/python")};
+        return;
+      }
     }
     const std::string version = machine.python.substr(0, machine.python.find('.', 2));
-    result_.folder =
-        version.empty() ? concat(prefix, "/site-packages") : concat(prefix, "/lib/python", version, "/site-packages");
-    fs::create_directories(result_.folder);
-    target(result_.folder);
-    if (machine.interpreter.empty()) return;
+    place_under(prefix, version);
+    if (machine.interpreter.empty()) {
+      result_.folder = result_.site;
+      return;
+    }
     fs::create_directories(prefix + "/bin");
     fs::create_symlink(machine.interpreter, prefix + "/bin/python");
     scratch_.write("env/pyvenv.cfg", {concat("home = ", dir_name(machine.interpreter)), concat("version = ", version)});
-    result_.folder = prefix;
   }
 
   void install_conda() {
@@ -104,14 +130,18 @@ class Installer {
     must(command);
 
     // The environment's own Python is never run, so uv is only told which it is.
-    std::string site = concat(result_.folder, "/Lib/site-packages");
     for (const fs::directory_entry& record : fs::directory_iterator(concat(result_.folder, "/conda-meta"))) {
       const std::string name = record.path().filename().string();
-      if (!matches_pattern("python-3.*", name)) continue;
-      wheel_python_ = name.substr(7, name.find('.', 9) - 7);
-      if (!subdir.starts_with("win")) site = concat(result_.folder, "/lib/python", wheel_python_, "/site-packages");
+      if (matches_pattern("python-3.*", name)) wheel_python_ = name.substr(7, name.find('.', 9) - 7);
     }
-    target(site);
+    if (manifest_.requirements.empty()) return;
+    if (subdir.starts_with("win")) {
+      result_.site = concat(result_.folder, "/Lib/site-packages");
+      place_ = any_python();
+      place_.push_back(concat("--target=", result_.site));
+    } else {
+      place_under(result_.folder, wheel_python_);
+    }
   }
 
   /// uv knows its own lock best. It wants a project beside it, of which only the name matters.
@@ -167,7 +197,7 @@ class Installer {
       Words command = uv_pip("install", manifest_, machine);
       for (const Words& more : {place_, inputs(left_out), Words{"--no-compile"}})
         command.insert(command.end(), more.begin(), more.end());
-      const Reply reply = run_engine(command, scratch_);
+      const Reply reply = run_installer(command, result_);
       if (reply.status == 0) {
         result_.wheel_command = std::move(command);
         return;
@@ -205,7 +235,7 @@ void Installation::install_in_order(Words packages) const {
   for (const std::string& package : packages) {
     Words command = wheel_command;
     command.push_back(concat("--reinstall-package=", package));
-    const Reply reply = run_engine(command, *scratch);
+    const Reply reply = run_installer(command, *this);
     if (reply.status != 0) fail(name(), ": uv failed: ", reply.complaint);
   }
 }

@@ -180,3 +180,12 @@ def test_an_error_names_the_lock_and_not_its_scratch_copy(index, tmp_path):
     )
 
     assert (result.status, "uv failed" in result.stderr, ".tmp-linkclash" in result.stderr) == (2, True, False)
+
+
+@pytest.mark.parametrize("options", [[], ["--python-version=3.41"]], ids=["here", "absent"])
+def test_a_wheels_data_files_go_where_its_run_path_expects_them(index, tmp_path, venv, options):
+    call("uv", "pip", "install", "--python", venv.python, "epsilon", env=index.env)
+    result = index.run("scan", write(tmp_path / "requirements.txt", "epsilon"), "--fail-on=warning", *options)
+
+    assert venv.imports("epsilon").status == 0
+    assert (result.status, "1 package," in result.stdout) == (0, True)

@@ -65,6 +65,13 @@ def publish(folder: Path) -> None:
     # Both own the file `cv.py`, and the later install keeps it.
     for name in ("plain", "extended"):
         wheel(folder / "simple" / name, name, {"cv.py": f"EDITION = '{name}'\n"}, tag="py3-none-any")
+    # As MKL does, it puts its library in the prefix's lib folder.
+    library = elf.shared(folder / "data/libdata.so.1", "int data(void) { return 0; }")
+    core = elf.extension(
+        folder / "data/epsilon.so", "int data(void);", init="data();", needs=[library], rpath="$ORIGIN/../.."
+    )
+    beside = {core.name: core, f"epsilon-1.0.data/data/lib/{library.name}": library}
+    wheel(folder / "simple/epsilon", "epsilon", beside, version="1.0", tag=TAG)
     moves_path = {"delta.pth": "import sys; sys.path.append('/nowhere')\n"}
     wheel(folder / "simple/delta", "delta", moves_path, tag="py3-none-any")
     write(folder / "simple/unbuilt/unbuilt-1.0.tar.gz", b"never opened")

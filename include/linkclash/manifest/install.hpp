@@ -27,7 +27,8 @@ struct Installation {
   std::string site;    ///< Where the wheels went.
   std::shared_ptr<const Scratch> scratch;
   bool is_for_this_machine = false;  ///< So it meets this system's libraries, even if that Python is not installed.
-  std::vector<std::string> wheel_command;  ///< What installed the wheels; empty if there are none.
+  std::vector<std::string> wheel_command;         ///< What installed the wheels; empty if there are none.
+  std::map<std::string, std::string> lent_names;  ///< The links that it needs while it runs, with their targets.
 
   /// "requirements.txt (Python 3.12, macos)"
   [[nodiscard]] std::string name() const;
