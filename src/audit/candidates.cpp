@@ -54,6 +54,13 @@ bool is_plain(std::string_view text) {
 
 }  // namespace
 
+Verdict verdict_of(Audit& audit, const PinSearch& search) {
+  Verdict verdict;
+  for (Finding& finding : search.findings_of(audit))
+    (finding.severity < search.least ? verdict.warnings : verdict.errors).push_back(std::move(finding));
+  return verdict;
+}
+
 Candidates::Candidates(const Subject& subject, const PinSearch& search)
     : search_(search),
       environment_(subject.environment()),
@@ -127,7 +134,7 @@ std::optional<Versions> Candidates::resolve(const Versions& current, const Versi
   return versions;
 }
 
-std::optional<Errors> Candidates::errors_with(const Versions& versions) const {
+std::optional<Verdict> Candidates::verdict_with(const Versions& versions) const {
   manifest::Manifest pinned{
       .path = manifest_.path, .kind = Kind::requirements, .options = manifest_.options, .is_complete = true};
   for (const auto& [name, version] : versions) {
@@ -146,9 +153,9 @@ std::optional<Errors> Candidates::errors_with(const Versions& versions) const {
   }
   Audit audit(search_.options, binary::Reader::mapped, &installed);
   audit.run();
-  Errors errors = search_.errors_of(audit);
+  Verdict verdict = verdict_of(audit, search_);
   if (!installed.manifest.omissions.empty() || !audit.report().complete()) return std::nullopt;
-  return errors;
+  return verdict;
 }
 
 }  // namespace linkclash::audit

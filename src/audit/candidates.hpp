@@ -13,6 +13,13 @@ namespace linkclash::audit {
 using Errors = std::vector<Finding>;
 using manifest::Versions;
 
+struct Verdict {
+  Errors errors;
+  std::vector<Finding> warnings;
+};
+
+Verdict verdict_of(Audit& audit, const PinSearch& search);
+
 class Candidates {
  public:
   Candidates(const Subject& subject, const PinSearch& search);
@@ -25,7 +32,7 @@ class Candidates {
   /// `current` with `wanted`, and with what must follow. Nothing if the requirements forbid it.
   std::optional<Versions> resolve(const Versions& current, const Versions& wanted);
   /// Installs and audits the versions. Nothing if the audit is incomplete.
-  [[nodiscard]] std::optional<Errors> errors_with(const Versions& versions) const;
+  [[nodiscard]] std::optional<Verdict> verdict_with(const Versions& versions) const;
 
  private:
   void keep_what_no_index_has();

@@ -17,6 +17,7 @@ constexpr std::string_view incomplete = "not all of it could be audited";
 struct State {
   Versions versions;
   Errors errors;
+  std::vector<Finding> warnings;
 };
 
 bool is_among(const Finding& finding, const Errors& known) {
@@ -42,9 +43,9 @@ class Search {
  public:
   Search(const Subject& subject, const PinSearch& search) : search_(search), candidates_(subject, search) {}
 
-  Pins run(Errors errors) {
+  Pins run(const Errors& errors) {
     const Versions& start = candidates_.present();
-    State state{start, std::move(errors)};
+    State state{start, errors};
     if (!candidates_.is_of_manifest() && !reproduce(state.errors)) return std::move(result_);
     while (!state.errors.empty()) {
       std::optional<State> next = improve(state);
@@ -52,6 +53,9 @@ class Search {
       state = std::move(*next);
     }
     result_.resolved = true;
+    for (const Finding& warning : state.warnings) {
+      if (is_like_any(warning, errors)) result_.lingering.push_back(warning.message);
+    }
     for (const auto& [name, version] : state.versions) {
       const std::string from = start.contains(name) ? start.at(name) : "";
       if (from != version) result_.changes.push_back({name, from, version});
@@ -64,18 +68,20 @@ class Search {
   /// come from the scratch folder, and are left out of every trial.
   bool reproduce(Errors& errors) {
     constexpr std::string_view candidate = "a fresh install of the present versions";
-    std::optional<Errors> fresh = candidates_.errors_with(candidates_.present());
+    std::optional<Verdict> fresh = candidates_.verdict_with(candidates_.present());
     if (!fresh) {
       record(candidate, incomplete);
       return false;
     }
-    const auto lost = std::ranges::find_if(errors, [&](const Finding& error) { return !is_like_any(error, *fresh); });
+    const auto lost =
+        std::ranges::find_if(errors, [&](const Finding& error) { return !is_like_any(error, fresh->errors); });
     if (lost != errors.end()) {
       record(candidate, concat("it lacks this finding, so try installing them again: ", lost->message));
       return false;
     }
     Errors same;
-    for (Finding& error : *fresh) (is_like_any(error, errors) ? same : scratch_errors_).push_back(std::move(error));
+    for (Finding& error : fresh->errors)
+      (is_like_any(error, errors) ? same : scratch_errors_).push_back(std::move(error));
     errors = std::move(same);
     return true;
   }
@@ -182,15 +188,17 @@ class Search {
       return std::nullopt;
     }
     ++installs_;
-    std::optional<Errors> errors = candidates_.errors_with(*versions);
-    if (!errors) {
+    std::optional<Verdict> verdict = candidates_.verdict_with(*versions);
+    if (!verdict) {
       record(candidate, incomplete);
       return std::nullopt;
     }
-    std::erase_if(*errors, [&](const Finding& error) { return is_among(error, scratch_errors_); });
-    record(candidate, errors->empty() ? "nothing is left"
-                                      : concat(counted(errors->size(), "finding"), " left: ", errors->front().message));
-    return is_better(*errors, state.errors) ? std::optional(State{*versions, std::move(*errors)}) : std::nullopt;
+    Errors& errors = verdict->errors;
+    std::erase_if(errors, [&](const Finding& error) { return is_among(error, scratch_errors_); });
+    record(candidate, errors.empty() ? "nothing is left"
+                                     : concat(counted(errors.size(), "finding"), " left: ", errors.front().message));
+    if (!is_better(errors, state.errors)) return std::nullopt;
+    return State{*versions, std::move(errors), std::move(verdict->warnings)};
   }
 
   const PinSearch& search_;
@@ -206,9 +214,9 @@ class Search {
 Pins find_pins(Audit& audit, const PinSearch& search) {
   if (audit.subjects().size() != 1 || !audit.subjects().front()->environment().python)
     fail("pin takes one Python environment or manifest, for one Python and platform");
-  Errors errors = search.errors_of(audit);
+  const Errors errors = verdict_of(audit, search).errors;
   if (errors.empty()) return {.resolved = true};
-  return Search(*audit.subjects().front(), search).run(std::move(errors));
+  return Search(*audit.subjects().front(), search).run(errors);
 }
 
 }  // namespace linkclash::audit

@@ -50,8 +50,11 @@ def _compare(pinned: PinnedSet, bench: Bench) -> None:
 
 
 def _try_pins(clash: Broken, bench: Bench) -> None:
-    options = [f"--fail-on={clash.least}", *source_option(clash, bench)]
-    answer = _json(bench, clash, "pin", installed(bench.store, clash), *options)
+    command: list[str | Path] = ["pin", installed(bench.store, clash), *source_option(clash, bench)]
+    answer = _json(bench, clash, *command, f"--fail-on={clash.least}")
+    takes_the_hint = answer["resolved"] and not answer["changes"] and clash.least == "error"
+    if takes_the_hint:
+        answer = _json(bench, clash, *command, "--fail-on=warning")
     if not answer["changes"]:
         raise Miss("sees nothing to change" if answer["resolved"] else "finds no versions", answer)
     changes = {change["package"]: f"{change['package']}=={change['to']}" for change in answer["changes"]}
@@ -59,6 +62,8 @@ def _try_pins(clash: Broken, bench: Bench) -> None:
     repaired = dataclasses.replace(clash, pins=[*kept, *changes.values()])
     if (result := run_python(repaired, installed(bench.store, repaired), bench, clash.fails)).status != 0:
         raise Miss("names versions that do not help", f"{answer['changes']}\n{result}")
+    if takes_the_hint:
+        raise Miss("is repaired only with --fail-on warning", answer["changes"])
 
 
 def cases() -> list[Case]:

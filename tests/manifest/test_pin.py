@@ -78,3 +78,10 @@ def test_an_error_that_no_version_causes_moves_none(index, venv):
     result = index.run("pin", venv)
 
     assert (result.status, "installing them again" in " ".join(result.stdout.split())) == (1, True)
+
+
+def test_it_says_when_an_error_has_only_become_a_warning(index, tmp_path):
+    answer = index.run("pin", write(tmp_path / "requirements.txt", "zeta-gpu==2.0\nzeta==1.0\n"), "-fjson").json
+
+    assert answer["changes"] == [{"package": "zeta", "from": "1.0", "to": "2.0"}]
+    assert ["install different copies" in message for message in answer["lingering"]] == [True]

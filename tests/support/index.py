@@ -65,6 +65,11 @@ def publish(folder: Path) -> None:
     # Both own the file `cv.py`, and the later install keeps it.
     for name in ("plain", "extended"):
         wheel(folder / "simple" / name, name, {"cv.py": f"EDITION = '{name}'\n"}, tag="py3-none-any")
+    # One build of zeta overwrites another, but for a file that only the other has.
+    for name, version, kind in (("zeta", "1.0", "old"), ("zeta", "2.0", "old"), ("zeta-gpu", "2.0", "new")):
+        files = {f"zeta/{path}": content for path, content in built[kind].items()}
+        files[f"zeta/{kind}.py"] = "ON = True"
+        wheel(folder / "simple" / name, name, files, version=version, tag=TAG)
     # As MKL does, it puts its library in the prefix's lib folder.
     library = elf.shared(folder / "data/libdata.so.1", "int data(void) { return 0; }")
     core = elf.extension(

@@ -19,14 +19,16 @@ struct Pins {
   bool resolved = false;
   std::vector<VersionChange> changes;  ///< Empty unless resolved.
   std::vector<std::string> tried;      ///< "h5py 3.9.0: nothing is left"
+  std::vector<std::string> lingering;  ///< The warnings that errors have turned into.
   bool is_out_of_budget = false;
 };
 
 struct PinSearch {
   Options options;
   std::size_t most_installs = 0;
-  /// What fails an audit that has been run, by the user's configuration. Warnings may count as errors.
-  std::function<std::vector<Finding>(Audit&)> errors_of;
+  Severity least = Severity::error;  ///< What counts as an error.
+  /// The errors and warnings of an audit that has been run, by the user's configuration.
+  std::function<std::vector<Finding>(Audit&)> findings_of;
   std::function<void(const std::string&)> show_progress;
 };
 

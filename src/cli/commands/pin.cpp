@@ -26,8 +26,10 @@ std::string as_json(const audit::Pins& pins) {
   const auto change_json = [](const audit::VersionChange& change) {
     return Json::object({{"package", change.package}, {"from", Json::text_or_null(change.from)}, {"to", change.to}});
   };
-  return Json::document(
-             {{"resolved", pins.resolved}, {"changes", Json::array(pins.changes, change_json)}, {"tried", pins.tried}})
+  return Json::document({{"resolved", pins.resolved},
+                         {"changes", Json::array(pins.changes, change_json)},
+                         {"tried", pins.tried},
+                         {"lingering", pins.lingering}})
       .dump();
 }
 
@@ -58,11 +60,10 @@ std::string as_text(const audit::Pins& pins, const manifest::Manifest* manifest,
     rows.push_back({{package}, {from.empty() ? "(new)" : from}, {concat("-> ", to)}});
     command += concat(' ', quote_word(concat(package, "==", to)));
   }
-  return page.line(concat("These versions remove every ", fault, ", and add none:"), report::Tone::good)
-      .table(rows, 2)
-      .gap()
-      .line(command)
-      .text();
+  page.line(concat("These versions remove every ", fault, ", and add none:"), report::Tone::good).table(rows, 2);
+  if (!pins.lingering.empty()) page.line("A warning of the same kind is left; --fail-on warning looks further:");
+  for (const std::string& message : pins.lingering) page.add("  ").wrapped(message, 4);
+  return page.gap().line(command).text();
 }
 
 /// Each pin changes in the file that has it. A package that none pins is added to the first.
@@ -105,14 +106,14 @@ int run_pin(Flags& flags, const report::Style& style) {
 
   const bool counts_warnings = (flags.fail_on.empty() ? config.fail_on : flags.fail_on) == "warning";
   const Severity least = counts_warnings ? Severity::warning : Severity::error;
-  const auto errors_of = [&](audit::Audit& tried) {
+  const auto findings_of = [&](audit::Audit& tried) {
     Report report = full_report(tried, config);
     policy::Filter(config, tried.rules(), policy::today()).apply(report);
-    std::erase_if(report.findings, [&](const Finding& finding) { return finding.severity < least; });
+    std::erase_if(report.findings, [](const Finding& finding) { return finding.severity < Severity::warning; });
     return report.findings;
   };
   const audit::Pins pins =
-      audit::find_pins(audit, {flags.session.options(), budget, errors_of,
+      audit::find_pins(audit, {flags.session.options(), budget, least, findings_of,
                                [](const std::string& line) { tell(Severity::note, concat("tried ", line)); }});
   if (flags.write && pins.resolved) write_pins(pins, *manifest);
   const std::string output = flags.format == "json" ? as_json(pins) : as_text(pins, manifest, least, style);
