@@ -39,6 +39,14 @@ bool is_like_any(const Finding& finding, const Errors& known) {
   });
 }
 
+bool is_about_the_same_packages(const Finding& warning, const Errors& errors) {
+  return !warning.packages.empty() && std::ranges::any_of(errors, [&](const Finding& error) {
+    return std::ranges::all_of(warning.packages, [&](const std::string& package) {
+      return has(error.packages, normal_package_name(package), normal_package_name);
+    });
+  });
+}
+
 class Search {
  public:
   Search(const Subject& subject, const PinSearch& search) : search_(search), candidates_(subject, search) {}
@@ -54,7 +62,7 @@ class Search {
     }
     result_.resolved = true;
     for (const Finding& warning : state.warnings) {
-      if (is_like_any(warning, errors)) result_.lingering.push_back(warning.message);
+      if (is_about_the_same_packages(warning, errors)) result_.lingering.push_back(warning.message);
     }
     for (const auto& [name, version] : state.versions) {
       const std::string from = start.contains(name) ? start.at(name) : "";

@@ -58,7 +58,8 @@ def _try_pins(clash: Broken, bench: Bench) -> None:
     if not answer["changes"]:
         raise Miss("sees nothing to change" if answer["resolved"] else "finds no versions", answer)
     changes = {change["package"]: f"{change['package']}=={change['to']}" for change in answer["changes"]}
-    kept = [changes.pop(pin.partition("==")[0].lower().replace("_", "-"), pin) for pin in clash.pins]
+    kept = [pin for pin in clash.pins if pin.partition("==")[0].lower().replace("_", "-") not in changes]
+    # The changes come last, as they do when the printed command is run.
     repaired = dataclasses.replace(clash, pins=[*kept, *changes.values()])
     if (result := run_python(repaired, installed(bench.store, repaired), bench, clash.fails)).status != 0:
         raise Miss("names versions that do not help", f"{answer['changes']}\n{result}")

@@ -19,7 +19,7 @@ struct Pins {
   bool resolved = false;
   std::vector<VersionChange> changes;  ///< Empty unless resolved.
   std::vector<std::string> tried;      ///< "h5py 3.9.0: nothing is left"
-  std::vector<std::string> lingering;  ///< The warnings that errors have turned into.
+  std::vector<std::string> lingering;  ///< The warnings that are left about the packages of an error.
   bool is_out_of_budget = false;
 };
 

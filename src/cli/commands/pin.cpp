@@ -61,7 +61,7 @@ std::string as_text(const audit::Pins& pins, const manifest::Manifest* manifest,
     command += concat(' ', quote_word(concat(package, "==", to)));
   }
   page.line(concat("These versions remove every ", fault, ", and add none:"), report::Tone::good).table(rows, 2);
-  if (!pins.lingering.empty()) page.line("A warning of the same kind is left; --fail-on warning looks further:");
+  if (!pins.lingering.empty()) page.line("Warnings about the same packages are left; --fail-on warning looks further:");
   for (const std::string& message : pins.lingering) page.add("  ").wrapped(message, 4);
   return page.gap().line(command).text();
 }
