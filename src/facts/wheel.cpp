@@ -56,12 +56,13 @@ bool is_command(const File& file) {
 
 }  // namespace
 
-Wheel::Wheel(const Context& context, const environment::Package& package)
-    : context_(context), package_(&package), promises_(oldest_promises(package.tags)) {
-  for (const File* file : context.catalog.files()) {
-    if (file->package == &package) files_.push_back(file);
-  }
-}
+Wheel::Wheel(const Context& context, const environment::Package& package, std::vector<const File*> files,
+             std::vector<const process::Entry*> entries)
+    : context_(context),
+      package_(&package),
+      files_(std::move(files)),
+      entries_(std::move(entries)),
+      promises_(oldest_promises(package.tags)) {}
 
 const Tag* Wheel::promise_for(const File& file) const {
   const binary::Header& header = file.object->header();
@@ -94,9 +95,7 @@ std::vector<WheelNeed> Wheel::needs() const {
   for (const File* file : files_) {
     if (promise_for(*file) != nullptr) record(loader::load_alone(context_.catalog, *file));
   }
-  for (const process::Entry* entry : context_.simulator.entries()) {
-    if (entry->package == package_) record(context_.simulator.alone(*entry).map());
-  }
+  for (const process::Entry* entry : entries_) record(context_.simulator.alone(*entry).map());
   std::vector<WheelNeed> result;
   for (const auto& [place, need] : needs) result.push_back(need);
   return result;
@@ -113,8 +112,8 @@ bool Wheel::is_broken_without(const std::vector<const File*>& files) const {
 
 /// Only a line of Python shows that the package needs a file: an entry may be a back end that nothing imports.
 void Wheel::find_opened(Files& unguarded, Files& guarded) const {
-  for (const process::Entry* entry : context_.simulator.entries()) {
-    if (entry->package != package_ || entry->kind != process::Entry::Kind::module) continue;
+  for (const process::Entry* entry : entries_) {
+    if (entry->kind != process::Entry::Kind::module) continue;
     const process::Process& process = context_.simulator.alone(*entry);
     for (const auto& opening : process.openings()) {
       const File* opened = opened_by(*opening, process, context_);
@@ -162,10 +161,14 @@ Wheel::Uses Wheel::find_uses() const {
 
 const std::vector<Wheel>& wheels_of(const Context& context) {
   return context.memo.once([&] {
+    std::map<const environment::Package*, std::vector<const File*>> files;
+    std::map<const environment::Package*, std::vector<const process::Entry*>> entries;
+    for (const File* file : context.catalog.files()) files[file->package].push_back(file);
+    for (const process::Entry* entry : context.simulator.entries()) entries[entry->package].push_back(entry);
     std::vector<Wheel> wheels;
     for (const environment::Package& package : context.environment.packages) {
-      if (package.archive.empty() || package.tags.empty()) continue;
-      if (Wheel wheel(context, package); !wheel.files().empty()) wheels.push_back(std::move(wheel));
+      if (package.archive.empty() || package.tags.empty() || !files.contains(&package)) continue;
+      wheels.emplace_back(context, package, std::move(files[&package]), std::move(entries[&package]));
     }
     return wheels;
   });

@@ -19,7 +19,8 @@ struct WheelNeed {
 
 class Wheel {
  public:
-  Wheel(const Context& context, const environment::Package& package);
+  Wheel(const Context& context, const environment::Package& package, std::vector<const loader::File*> files,
+        std::vector<const process::Entry*> entries);
 
   [[nodiscard]] const environment::Package& package() const { return *package_; }
   /// Its executables and shared objects, sorted by path.
@@ -51,6 +52,7 @@ class Wheel {
   Context context_;
   const environment::Package* package_;
   std::vector<const loader::File*> files_;
+  std::vector<const process::Entry*> entries_;
   std::vector<environment::Tag> promises_;
   mutable std::optional<Uses> uses_;
 };
