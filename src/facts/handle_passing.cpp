@@ -4,6 +4,7 @@
 #include "linkclash/base/text.hpp"
 #include "linkclash/component/evidence.hpp"
 #include "linkclash/facts/owners.hpp"
+#include "linkclash/python/cython_table.hpp"
 
 namespace linkclash::facts {
 namespace {
@@ -11,19 +12,24 @@ namespace {
 using loader::File;
 
 /// C strings such as "int (xmlNode *, const xmlChar *)".
-std::set<std::string_view> signatures_in(const binary::Object& object, const std::vector<std::string>& handles) {
+void add_signatures(std::string_view data, const std::vector<std::string>& handles, std::set<std::string>& found) {
   constexpr std::size_t longest = 1000;
-  std::set<std::string_view> found;
-  for (const std::string_view data : object.constant_data()) {
-    for (const std::string& handle : handles) {
-      for (std::size_t at = data.find(handle); at != std::string_view::npos; at = data.find(handle, at + 1)) {
-        const std::size_t reach = std::min(at, longest);
-        const std::string_view around = data.substr(at - reach, reach + longest);
-        const std::size_t start = around.rfind('\0', reach) + 1;
-        const std::string_view text = around.substr(start, around.find('\0', reach) - start);
-        if (text.ends_with(')') && (contains(text, " (") || contains(text, "*("))) found.insert(text);
-      }
+  for (const std::string& handle : handles) {
+    for (std::size_t at = data.find(handle); at != std::string_view::npos; at = data.find(handle, at + 1)) {
+      const std::size_t reach = std::min(at, longest);
+      const std::string_view around = data.substr(at - reach, reach + longest);
+      const std::size_t start = around.rfind('\0', reach) + 1;
+      const std::string_view text = around.substr(start, around.find('\0', reach) - start);
+      if (text.ends_with(')') && (contains(text, " (") || contains(text, "*("))) found.emplace(text);
     }
+  }
+}
+
+std::set<std::string> signatures_in(const binary::Object& object, const std::vector<std::string>& handles) {
+  std::set<std::string> found;
+  for (const std::string_view data : object.constant_data()) {
+    add_signatures(data, handles, found);
+    if (contains(data, "cython_runtime")) add_signatures(python::expanded_cython_table(data), handles, found);
   }
   return found;
 }
@@ -86,7 +92,7 @@ std::string bridge(const HandleUser& one, const HandleUser& other) {
   for (const std::string& capsule : one.capsules) {
     if (has(other.capsules, capsule)) return concat("objects named ", capsule);
   }
-  for (const std::string_view signature : one.signatures) {
+  for (const std::string& signature : one.signatures) {
     if (!other.signatures.contains(signature)) continue;
     if (!imports_c_api(*one.module, *other.module) && !imports_c_api(*other.module, *one.module)) break;
     return concat("a Cython C API, with functions such as ", signature);

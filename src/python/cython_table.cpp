@@ -1,6 +1,6 @@
 // Since 3.2, Cython joins a module's Python strings with no separator, identifiers last, and compresses the whole.
 // Nothing marks the table, so each place where one could start is tried.
-#include "cython_table.hpp"
+#include "linkclash/python/cython_table.hpp"
 
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
@@ -72,7 +72,7 @@ std::string from_lzss(std::string_view data) {
     // A reference needs three bytes to refer to, so the stream starts with three literals.
     if ((static_cast<unsigned char>(data[end + 1]) & 7U) != 7) continue;
     expand_lzss(data.substr(end + 1), table);
-    if (std::string names = identifiers_in(table); !names.empty()) return names;
+    if (!identifiers_in(table).empty()) return table;
     work += table.size();
     if (work > largest_table) break;
   }
@@ -102,19 +102,24 @@ std::string from_stream(std::string_view data, std::string_view magic, std::size
   for (int attempt = 0; start != npos && attempt < most_attempts;
        ++attempt, start = find_text(data, magic, start + 1)) {
     if (!table) table = std::make_unique_for_overwrite<char[]>(largest_table);
-    std::string names = identifiers_in({table.get(), expand(data.substr(start), table.get())});
-    if (!names.empty()) return names;
+    const std::string_view text(table.get(), expand(data.substr(start), table.get()));
+    if (!identifiers_in(text).empty()) return std::string(text);
   }
   return {};
 }
 
 }  // namespace
 
+std::string expanded_cython_table(std::string_view data) {
+  std::string table = from_stream(data, "\x78\xDA", expand_zlib);
+  if (table.empty()) table = from_stream(data, "BZh91AY", expand_bzip2);
+  if (table.empty() && contains(data, "LZSS string data")) table = from_lzss(data);
+  return table;
+}
+
 std::string cython_identifiers(std::string_view data) {
-  std::string names = from_stream(data, "\x78\xDA", expand_zlib);
-  if (names.empty()) names = from_stream(data, "BZh91AY", expand_bzip2);
-  if (names.empty() && contains(data, "LZSS string data")) names = from_lzss(data);
-  return names.empty() ? identifiers_in(data) : names;
+  const std::string table = expanded_cython_table(data);
+  return identifiers_in(table.empty() ? data : table);
 }
 
 std::vector<std::string_view> split_identifiers(std::string_view identifiers, std::string_view data) {

@@ -7,9 +7,9 @@
 
 #include <algorithm>
 
-#include "cython_table.hpp"
 #include "linkclash/base/path.hpp"
 #include "linkclash/binary/library_loads.hpp"
+#include "linkclash/python/cython_table.hpp"
 #include "syntax/scanner.hpp"
 
 namespace linkclash::python {

@@ -1,5 +1,7 @@
 """duplicate-static-library and split-library-state."""
 
+import zlib
+
 import pytest
 
 from support import elf, run, scan
@@ -81,6 +83,15 @@ def test_objects_pass_between_two_versions(venv, tmp_path, carrier):
     finding = scan(venv).one("split-library-state")
 
     assert (finding["severity"], sorted(finding["packages"])) == ("warning", ["signer", "trees"])
+
+
+def test_signatures_that_cython_has_compressed(venv, tmp_path):
+    install_xml_pair(venv, tmp_path, ["21308", "21206"])
+    table = ", ".join(map(str, zlib.compress(f"__main____name____test__\0{SIGNATURE}\0".encode(), 9)))
+    source = XML.format(version="21308", carrier="cython_runtime", imports="")
+    elf.extension(venv.site / "trees/core.so", f"{source} const unsigned char table[] = {{{table}}};")
+
+    assert scan(venv).one("split-library-state")["severity"] == "warning"
 
 
 def test_versions_in_step_are_a_note(venv, tmp_path):

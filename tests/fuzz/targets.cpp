@@ -32,6 +32,7 @@
 #include "linkclash/policy/filter.hpp"
 #include "linkclash/policy/saved.hpp"
 #include "linkclash/process/process.hpp"
+#include "linkclash/python/cython_table.hpp"
 #include "linkclash/python/modules.hpp"
 #include "linkclash/rehearsal/rehearsal.hpp"
 #include "linkclash/report/difference.hpp"
@@ -40,7 +41,6 @@
 #include "manifest/engines.hpp"
 #include "manifest/readers.hpp"
 #include "memory_tree.hpp"
-#include "python/cython_table.hpp"
 #include "python/syntax/source.hpp"
 #include "source/spool.hpp"
 

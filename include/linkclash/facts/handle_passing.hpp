@@ -16,7 +16,7 @@ struct HandleUser {
   const loader::File* module = nullptr;
   const loader::File* holder = nullptr;  ///< The file with its copy of the library.
   std::string version;
-  std::set<std::string_view> signatures;
+  std::set<std::string> signatures;
   std::vector<std::string> capsules;
 };
 

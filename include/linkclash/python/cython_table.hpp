@@ -1,4 +1,4 @@
-// The Python strings of a module built by Cython 3.2 or later.
+// Internal. The Python strings of a module built by Cython 3.2 or later.
 #pragma once
 
 #include <string>
@@ -7,8 +7,10 @@
 
 namespace linkclash::python {
 
-/// Its identifiers, sorted and run together as Cython stores them. The table may be plain, or compressed with LZSS,
-/// zlib or bzip2. Empty when `data` holds none.
+/// All of them, run together, if `data` holds them compressed with LZSS, zlib or bzip2. Empty otherwise.
+std::string expanded_cython_table(std::string_view data);
+
+/// Its identifiers, sorted and run together as Cython stores them. Empty when `data` holds none, plain or compressed.
 std::string cython_identifiers(std::string_view data);
 
 /// Tells them apart, by the table of their lengths. Empty when `data` holds none, as when the compiler has put a short
