@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "../../src/python/cython_table.hpp"
 #include "../../src/python/finder.hpp"
 #include "../../src/python/machine/value.hpp"
+#include "linkclash/python/cython_table.hpp"
 
 namespace linkclash::python {
 namespace {
