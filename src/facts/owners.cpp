@@ -55,7 +55,8 @@ std::string name_and_version(const environment::Package& package) {
 }
 
 std::string describe(const environment::Environment& environment, const python::SourceLine& line) {
-  return concat(environment.short_path(line.file), ':', line.line);
+  const std::string path(environment.short_path(line.file));
+  return line.line > 0 ? concat(path, ':', line.line) : path;  // An extension module has no lines.
 }
 
 }  // namespace linkclash::facts

@@ -1,11 +1,13 @@
 """What importing a package loads, predicted and then observed in the real Python."""
 
+import tempfile
 import textwrap
+from pathlib import Path
 
 import pytest
 
 from python.facts import Analysis, flatten, really_loads
-from support import elf, wheel, write_files
+from support import Venv, elf, wheel, write_files
 
 PRELUDE = (
     "import ctypes, os, sys\nHERE = os.path.dirname(__file__)\nA = HERE + '/lib/liba.so'\nB = HERE + '/lib/libb.so.1'\n"
@@ -353,6 +355,12 @@ def test_a_variable_of_the_environment_decides(venv, native):
     source = IDIOMS["flags behind a variable that is not set"][0]
     predicted = analyse(venv, native, source, "env", "PKG_GLOBAL=1").loads("pkg")
     assert predicted == really_loads(venv, "import pkg", env={"PKG_GLOBAL": "1"}) == ["_core!"]
+
+
+def test_an_environment_in_shared_memory_is_no_device(native):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        analysis = analyse(Venv(Path(folder)), native, IDIOMS["pathlib and glob"][0])
+        assert analysis.loads("pkg") == ["libb!", "liba"]
 
 
 def test_a_checkout_opens_its_build(venv, native, tmp_path):

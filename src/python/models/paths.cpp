@@ -13,11 +13,12 @@ using source::FileKind;
 constexpr std::string_view processor_facts = "/proc/cpuinfo";
 constexpr std::string_view memory_map = "/proc/self/maps";
 
-/// What the kernel makes up describes this machine, not the one that will run the code.
+/// What the kernel makes up describes this machine, not the one that will run the code. /dev/shm holds ordinary files.
 bool can_look_at(const Value& path) {
   const std::string normal = normal_path(path.text());
   return path.is_pathlike() && normal.starts_with('/') && !contains(normal, std::string_view("\0", 1)) &&
-         !is_within(normal, "/proc") && !is_within(normal, "/sys") && !is_within(normal, "/dev");
+         !is_within(normal, "/proc") && !is_within(normal, "/sys") &&
+         (!is_within(normal, "/dev") || is_within(normal, "/dev/shm"));
 }
 
 bool look(Analyser& py, const Value& path) {
@@ -164,9 +165,10 @@ Value walk(Analyser& py, const Call& call) {
 
 void expand(Analyser& py, const std::string& path, std::span<const std::string_view> parts, int descents,
             std::vector<std::string>& found) {
-  if (!py.budget.spend(Budget::steps_a_look) || !can_look_at(Value::literal(path))) return;
+  if (!py.budget.spend(Budget::steps_a_look)) return;
+  const bool is_ordinary = can_look_at(Value::literal(path));
   if (parts.empty()) {
-    if (py.target().tree().status(path).kind != FileKind::missing) found.push_back(path);
+    if (is_ordinary && py.target().tree().status(path).kind != FileKind::missing) found.push_back(path);
     return;
   }
   const std::string part(parts[0]);
@@ -176,6 +178,7 @@ void expand(Analyser& py, const std::string& path, std::span<const std::string_v
     expand(py, join_path(path, part), parts.subspan(1), descents, found);
     return;
   }
+  if (!is_ordinary) return;
   const auto& entries = py.target().finder.list(path);
   py.budget.spend(entries.size() / 4);
   for (const auto& entry : entries) {
