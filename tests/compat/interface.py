@@ -49,6 +49,7 @@ graph wheels/healthy -f mermaid
 tree wheels/healthy --file planner
 why libsolver* wheels/soname-collision --limit 5
 why libabsent wheels/healthy
+pin wheels/healthy -f json
 rules -f json
 explain soname-collision
 explain no-such-rule
