@@ -22,9 +22,9 @@ constexpr std::size_t most_files = 10;
 
 /// Wheels often ship these at the top level by mistake, and nobody imports them.
 bool is_stray(std::string_view short_path) {
-  constexpr auto names = std::to_array<std::string_view>({"__init__.py", "benchmarks", "bin", "build", "conftest.py",
-                                                          "doc", "docs", "example", "examples", "samples", "scripts",
-                                                          "setup.py", "test", "testing", "tests"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"__init__.py", "_build.py", "benchmarks", "bin", "build", "build.py", "conftest.py", "doc", "docs", "example",
+       "examples", "samples", "scripts", "setup.py", "test", "testing", "tests"});
   return has(names, short_path.substr(0, short_path.find('/')));
 }
 
