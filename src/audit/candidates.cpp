@@ -148,13 +148,14 @@ std::optional<Verdict> Candidates::verdict_with(const Versions& versions) const 
     if (contains(each.text, ".whl")) pinned.requirements.push_back(each);
   }
   const manifest::Installation installed = manifest::install(std::move(pinned), machine_, search_.options.temp_dir);
+  if (!installed.manifest.omissions.empty()) return std::nullopt;
   for (const auto& [name, package] : kept_) {
-    if (is_kept(name, versions)) copy_package(environment_, *package, installed.site);
+    if (is_kept(name, versions)) copy_package(environment_, *package, installed);
   }
   Audit audit(search_.options, binary::Reader::mapped, &installed);
   audit.run();
   Verdict verdict = verdict_of(audit, search_);
-  if (!installed.manifest.omissions.empty() || !audit.report().complete()) return std::nullopt;
+  if (!audit.report().complete()) return std::nullopt;
   return verdict;
 }
 

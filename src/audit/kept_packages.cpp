@@ -15,10 +15,9 @@ bool is_direct(const environment::Package& package) {
 }
 
 void copy_package(const environment::Environment& environment, const environment::Package& package,
-                  const std::string& site) {
+                  const manifest::Installation& into) {
   namespace fs = std::filesystem;
   const environment::Interpreter& python = environment.python.value();
-  const std::string prefix = contains(site, "/lib/python") ? site.substr(0, site.rfind("/lib/python")) : site;
   for (const environment::PackageFile& file : package.files) {
     // RECORD is untrusted, and no path of it may lead out of the scratch folder.
     const std::string path = normal_path(file.path);
@@ -27,7 +26,7 @@ void copy_package(const environment::Environment& environment, const environment
     const bool is_in_site = folder != python.site_folders.end();
     if ((!is_in_site && !is_within(path, python.prefix)) || !environment.tree->is_file(path)) continue;
     const fs::path copy =
-        concat(is_in_site ? site : prefix, '/', relative_to(path, is_in_site ? *folder : python.prefix));
+        concat(is_in_site ? into.site : into.prefix, '/', relative_to(path, is_in_site ? *folder : python.prefix));
     fs::create_directories(copy.parent_path());
     fs::remove(copy);  // It may be a link, to the interpreter or into uv's cache.
     write_host_file(copy, environment.tree->read(path).data);

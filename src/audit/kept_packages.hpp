@@ -4,6 +4,7 @@
 #include <string>
 
 #include "linkclash/environment/environment.hpp"
+#include "linkclash/manifest/install.hpp"
 
 namespace linkclash::audit {
 
@@ -12,6 +13,6 @@ bool is_direct(const environment::Package& package);
 
 /// Copies what it has in site-packages, and below the prefix, to the same places in another installation.
 void copy_package(const environment::Environment& environment, const environment::Package& package,
-                  const std::string& site);
+                  const manifest::Installation& into);
 
 }  // namespace linkclash::audit

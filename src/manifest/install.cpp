@@ -50,6 +50,7 @@ class Installer {
   explicit Installer(Installation& result) : result_(result), manifest_(result.manifest), scratch_(*result.scratch) {}
 
   void run() {
+    result_.folder = result_.prefix = scratch_.path("env");
     if (manifest_.kind == Kind::conda || manifest_.kind == Kind::pixi_lock) {
       install_conda();
     } else {
@@ -81,7 +82,8 @@ class Installer {
 
   /// `--target` would put a wheel's data files in site-packages, where no run path finds them. `--prefix` names its
   /// folders after the Python that uv works with, so those names are lent to the folders of the version wanted.
-  void place_under(const std::string& prefix, const std::string& version) {
+  void place_under_prefix(const std::string& version) {
+    const std::string& prefix = result_.prefix;
     const std::string helper = scratch_.path("helper");
     const std::string helpers_folder = make_venv(helper, "3");
     if (helpers_folder.empty()) fail("uv finds no Python 3 to work with");
@@ -95,8 +97,7 @@ class Installer {
   /// With this machine's own Python, the audit sees its standard library and its system, as it would once installed.
   void make_place() {
     const Machine& machine = result_.machine;
-    const std::string prefix = scratch_.path("env");
-    result_.folder = prefix;
+    const std::string& prefix = result_.prefix;
     if (machine.interpreter.empty() && is_this_machine(machine)) {
       if (const std::string folder = make_venv(prefix, machine.python); !folder.empty()) {
         result_.site = concat(prefix, "/lib/", folder, "/site-packages");
@@ -105,7 +106,7 @@ class Installer {
       }
     }
     const std::string version = machine.python.substr(0, machine.python.find('.', 2));
-    place_under(prefix, version);
+    place_under_prefix(version);
     if (machine.interpreter.empty()) {
       result_.folder = result_.site;
       return;
@@ -118,7 +119,6 @@ class Installer {
   void install_conda() {
     Machine& machine = result_.machine;
     const std::string subdir = subdir_of(machine.platform);
-    result_.folder = scratch_.path("env");
     Words command = {"micromamba", "create",   "--yes",        "--quiet",    "--skip-run-link-scripts",
                      "--no-pyc",   "--prefix", result_.folder, "--platform", subdir};
     if (manifest_.kind == Kind::pixi_lock) read_pixi_lock(subdir, manifest_);
@@ -140,7 +140,7 @@ class Installer {
       place_ = any_python();
       place_.push_back(concat("--target=", result_.site));
     } else {
-      place_under(result_.folder, wheel_python_);
+      place_under_prefix(wheel_python_);
     }
   }
 

@@ -24,7 +24,8 @@ struct Installation {
   Manifest manifest;  ///< Its omissions include the packages that turned out to have no wheel.
   Machine machine;
   std::string folder;  ///< To audit.
-  std::string site;    ///< Where the wheels went.
+  std::string prefix;  ///< Where the wheels' data files went.
+  std::string site;    ///< Where their modules went.
   std::shared_ptr<const Scratch> scratch;
   bool is_for_this_machine = false;  ///< So it meets this system's libraries, even if that Python is not installed.
   std::vector<std::string> wheel_command;         ///< What installed the wheels; empty if there are none.
